@@ -1,0 +1,1 @@
+"""The ways in: how people and agents reach the memory."""

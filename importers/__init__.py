@@ -1,0 +1,1 @@
+"""Outside material becomes documents, and documents become records."""

@@ -1,0 +1,1 @@
+"""Finding the decisions in a document, and checking their receipts."""

@@ -1,0 +1,60 @@
+"""Files on disk as every importer sees them: where they are, what they are called, and their text."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from importers.repository import repository_key, repository_of
+from store.errors import DecidedError
+
+MAX_FILE_BYTES = 100 * 2**20
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    key: str
+    ref: str
+    repository: str | None
+
+    def read_bytes(self) -> bytes:
+        try:
+            if self.path.stat().st_size > MAX_FILE_BYTES:
+                raise DecidedError(f"It is larger than {MAX_FILE_BYTES // 2**20} MB. Split it.")
+            return self.path.read_bytes()
+        except OSError as error:
+            raise DecidedError(f"It cannot be read: {error.strerror}.") from error
+
+
+def decode(data: bytes) -> str:
+    text = from_bytes(data).best()
+    if text is None:
+        raise DecidedError("It is not text. Save it as UTF-8.")
+    return "\n".join(str(text).splitlines())
+
+
+def files_in(path: Path, suffixes: Collection[str]) -> list[File]:
+    """The file itself, whatever its suffix, or a folder's files in order of name, without the hidden ones."""
+    path = path.expanduser().resolve()
+    if not path.exists():
+        raise DecidedError(f"There is no file or folder {path}. Check the path.")
+    if not path.is_dir():
+        return [_locate(path, path.parent)]
+    found = (file for file in sorted(path.rglob("*")) if file.suffix.lower() in suffixes and not file.is_dir())
+    return [_locate(file, path.parent) for file in found if not _hidden(file.relative_to(path))]
+
+
+def _hidden(path: Path) -> bool:
+    return any(part.startswith((".", "~$")) or part in ("node_modules", "__MACOSX") for part in path.parts)
+
+
+def _locate(path: Path, base: Path) -> File:
+    below = path.relative_to(base).as_posix()
+    repository = repository_of(path.parent)
+    if not (repository and repository.name):
+        return File(path, f"file:{path}", below, None)
+    inside = path.relative_to(repository.root).as_posix()
+    ref = inside if len(repository.root.parts) <= len(base.parts) + 1 else below
+    return File(path, repository_key(repository.name, inside), ref, repository.name)

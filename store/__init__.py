@@ -1,0 +1,1 @@
+"""The domain types and the database. All SQL lives here."""

@@ -1,0 +1,221 @@
+"""The values that cross every boundary. Times are ISO 8601 text: a date, or a date and time in UTC."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    DECISION = "decision"
+    CONSTRAINT = "constraint"
+    REJECTED_ALTERNATIVE = "rejected_alternative"
+    INSIGHT = "insight"
+    TODO = "todo"
+    CONVENTION = "convention"
+    KNOWN_ISSUE = "known_issue"
+    FILE_NOTE = "file_note"
+    PREFERENCE = "preference"
+    LESSON = "lesson"
+    OBSERVATION = "observation"
+
+
+class Status(StrEnum):
+    """What the team did. A settled choice not to do something is accepted."""
+
+    PROPOSED = "proposed"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    DEPRECATED = "deprecated"
+    SUPERSEDED = "superseded"
+    UNKNOWN = "unknown"
+
+
+class Review(StrEnum):
+    """Whether a person vouched for the record."""
+
+    CONFIRMED = "confirmed"
+    UNREVIEWED = "unreviewed"
+    DISMISSED = "dismissed"
+
+
+class Reach(StrEnum):
+    """Whether anyone will need the record once its thread or pull request has closed."""
+
+    LASTING = "lasting"
+    ROUTINE = "routine"
+
+
+class Sensitivity(StrEnum):
+    """From open to closed. Public means the whole team, not the world."""
+
+    PUBLIC = "public"
+    PRIVATE = "private"
+    CONFIDENTIAL = "confidential"
+
+    def at_least(self, other: "Sensitivity") -> "Sensitivity":
+        return max(self, other, key=list(Sensitivity).index)
+
+
+class Role(StrEnum):
+    STATEMENT = "statement"
+    PROPOSAL = "proposal"
+    ASSENT = "assent"
+    OBJECTION = "objection"
+    REASON = "reason"
+
+
+class Relation(StrEnum):
+    SUPERSEDES = "supersedes"
+    DUPLICATES = "duplicates"
+    CONFLICTS = "conflicts"
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    emoji: str
+    people: tuple[str, ...] = ()  # Names, without bots. Empty where the source only counts.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Passage:
+    """One message, comment, turn of speech, paragraph or list item, as plain text."""
+
+    text: str
+    key: str = ""  # Its identity in the source, such as a Slack ts. Left empty, the store derives one from the text.
+    author: str | None = None
+    bot: bool = False
+    at: str | None = None
+    url: str | None = None
+    place: str = ""  # Where a reader finds it: "line 12", "00:14:03".
+    heading: str = ""  # The headings and labels that it stands under, outermost first, joined by " > ".
+    parent: str | None = None  # The key of the passage that it replies to.
+    reactions: tuple[Reaction, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    option: str
+    why_rejected: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Receipt:
+    """Exact words of one passage, or a reaction to it written as `:emoji:`."""
+
+    role: Role
+    quote: str
+    speaker: str | None = None
+    at: str | None = None
+    url: str | None = None
+    passage: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """What a record says. A field that nobody gave stays empty."""
+
+    title: str
+    decision: str
+    kind: Kind = Kind.DECISION
+    context: str = ""
+    reasoning: str = ""
+    alternatives: tuple[Alternative, ...] = ()
+    consequences: str = ""
+    notes: str = ""  # Whatever else its file says, as Markdown, so that no text is dropped.
+    outcome: str = ""
+    tags: tuple[str, ...] = ()
+    decided_by: tuple[str, ...] = ()
+    decided_at: str | None = None
+    status: Status = Status.ACCEPTED
+    review: Review = Review.UNREVIEWED
+    reach: Reach = Reach.LASTING
+    files: tuple[str, ...] = ()
+    commit: str | None = None
+    revisit_on: str | None = None
+    revisit_if: str = ""
+    extractor: str = ""
+    receipts: tuple[Receipt, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """One thread, file, pull request or typed text."""
+
+    key: str  # Its identity: the same thing read again has the same key.
+    source: str
+    ref: str
+    title: str
+    passages: tuple[Passage, ...]
+    url: str | None = None
+    project: str | None = None
+    at: str | None = None
+    sensitivity: Sensitivity = Sensitivity.PUBLIC
+    channel: str | None = None
+    repository: str | None = None
+    files: tuple[str, ...] = ()
+    commit: str | None = None
+    state: str = ""  # Of a pull request: open, merged or closed.
+    # Set on a copy that may be partial or old, as one from a Slack export is: the epoch time up to which it is
+    # true. Its passages then merge with the stored ones by key, and the newer copy of each wins.
+    as_of: float | None = None
+    for_model: bool = True
+    # An ADR file or typed text is its own record, and nothing is extracted from it.
+    stated: Draft | None = None
+    replaces: tuple[str, ...] = ()  # Keys of the documents whose records it says that it supersedes.
+    replaced_by: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # For whoever imports it; not stored.
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    kind: str
+    ref: str
+    url: str | None
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One record's tie to another that the viewer may see."""
+
+    relation: Relation
+    outgoing: bool  # True on the record that supersedes, restates or contradicts the other.
+    confirmed: bool
+    other_id: str
+    other_title: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Draft):
+    """A stored record as one viewer sees it."""
+
+    id: str
+    project: str | None = None
+    repository: str | None = None
+    sensitivity: Sensitivity = Sensitivity.PUBLIC
+    channel: str | None = None
+    source_changed: bool = False  # Confirmed, but its source no longer says it.
+    superseded_by: str | None = None
+    sources: tuple[Source, ...] = ()
+    links: tuple[Link, ...] = ()
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:8]
+
+    @property
+    def date(self) -> str:
+        return (self.decided_at or "")[:10]
+
+    @property
+    def url(self) -> str | None:
+        urls = [receipt.url for receipt in self.receipts] + [source.url for source in self.sources]
+        return next(filter(None, urls), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    at: str
+    actor: str
+    field: str
+    old: str
+    new: str

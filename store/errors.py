@@ -1,0 +1,25 @@
+"""Failures that a person can act on. Each message is one line that names the cause and the cure."""
+
+
+class DecidedError(Exception):
+    """Every surface shows this message as it is, so it holds no secret and no one's words."""
+
+
+class NotFound(DecidedError):
+    """Raised alike for what is missing and for what the viewer may not see."""
+
+
+class NotAllowed(DecidedError):
+    pass
+
+
+class TryAgain(DecidedError):
+    """A passing fault: the job that met it goes back in the queue, after `seconds` if the service named a wait."""
+
+    def __init__(self, message: str, seconds: float = 0) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class Paused(TryAgain):
+    """Not a fault: the job waits without using up an attempt."""
