@@ -1,0 +1,113 @@
+"""A Slack export: lists of users and channels, and beside them a folder of day files for each conversation."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from importers.items import Item, Skipped, Unreadable
+from importers.slack.archive import Entry, entries_of
+from importers.slack.grouping import conversations
+from importers.slack.messages import to_document
+from importers.slack.workspace import Channel, Payload, Person, Workspace
+from store.errors import DecidedError
+
+_USER_LISTS = ("org_users.json", "users.json")
+_CHANNEL_LISTS = ("channels.json", "groups.json", "dms.json", "mpims.json")  # Only the first is public.
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_TS = re.compile(r"\d{1,10}\.\d+")
+
+
+def read(path: Path, workspace_url: str | None = None) -> Iterator[Item]:
+    """Holds one channel's messages at a time. An export does not name its workspace, so links need `workspace_url`."""
+    with entries_of(path.expanduser()) as entries:
+        lists = [entry for entry in entries if entry.path.name in _USER_LISTS + _CHANNEL_LISTS]
+        if not any(len(entry.path.parts) <= 2 for entry in lists):
+            raise DecidedError(
+                f"{path} is not a Slack export: it has no channels.json or users.json. "
+                "Give the whole zip that Slack exported, or the folder it unzips to."
+            )
+        channels, folders = _channels(lists), _folders(entries, lists)
+        by_id = {channel.id: channel for channel in channels.values()}
+        workspace = Workspace(_people(lists).get, by_id.get, workspace_url)
+        exported_after = max(map(_last_activity, folders.values()), default=0)
+        for folder, files in folders.items():
+            channel = channels.get(folder) or Channel(folder.name, folder.name, private=True)
+            yield from _read_channel(files, channel, workspace, exported_after)
+
+
+def _read_channel(files: list[Entry], channel: Channel, workspace: Workspace, exported_after: float) -> Iterator[Item]:
+    messages: list[Payload] = []
+    for file in files:
+        try:
+            messages += _messages(file)
+        except DecidedError as error:
+            # Canvases lie among the day files, under names of their own.
+            ref = str(file.path)
+            yield Unreadable(ref, str(error)) if _is_day(file) else Skipped(ref, "It holds no messages.")
+    as_of = max(exported_after, _latest(messages))
+    yield from filter(None, (to_document(group, channel, workspace, as_of) for group in conversations(messages)))
+
+
+def _is_day(file: Entry) -> bool:
+    return bool(_DAY.match(file.path.name))
+
+
+def _messages(file: Entry) -> list[Payload]:
+    messages = file.objects()
+    if not all(map(_well_formed, messages)):
+        raise DecidedError("It holds something that is not a Slack message. Download the export again.")
+    # Blocks repeat the text at several times its size.
+    return [{field: value for field, value in message.items() if field != "blocks"} for message in messages]
+
+
+def _well_formed(message: Payload) -> bool:
+    times = (message.get("ts"), message.get("thread_ts") or message.get("ts"))
+    return all(isinstance(ts, str) and _TS.fullmatch(ts) for ts in times) and isinstance(message.get("text") or "", str)
+
+
+def _latest(messages: list[Payload]) -> float:
+    times = ((each["ts"], each.get("latest_reply"), (each.get("edited") or {}).get("ts")) for each in messages)
+    return max((float(ts) for known in times for ts in known if ts), default=0)
+
+
+def _last_activity(files: list[Entry]) -> float:
+    for file in filter(_is_day, reversed(files)):
+        with suppress(DecidedError):  # It is reported when its channel is read.
+            return _latest(_messages(file))
+    return 0
+
+
+def _folders(entries: list[Entry], lists: list[Entry]) -> dict[PurePosixPath, list[Entry]]:
+    """Found beside the lists, wherever those are: an export may be wrapped in a folder, or hold several workspaces."""
+    roots = {entry.path.parent for entry in lists}
+    folders: dict[PurePosixPath, list[Entry]] = {}
+    for entry in entries:
+        if entry.path.parent not in roots:
+            folders.setdefault(entry.path.parent, []).append(entry)
+    return folders
+
+
+def _people(lists: list[Entry]) -> dict[str, Person]:
+    return {user["id"]: Person.of(user) for _, user in _listed(lists, _USER_LISTS)}
+
+
+def _channels(lists: list[Entry]) -> dict[PurePosixPath, Channel]:
+    """By folder. The private lists come last, so they win where two lists give one name."""
+    channels = {}
+    for file, listed in _listed(lists, _CHANNEL_LISTS):
+        channel = Channel.of(listed)
+        channels[file.parent / channel.name] = (
+            channel if file.name == "channels.json" else replace(channel, private=True)
+        )
+    return channels
+
+
+def _listed(lists: list[Entry], names: tuple[str, ...]) -> Iterator[tuple[PurePosixPath, Payload]]:
+    for entry in (entry for name in names for entry in lists if entry.path.name == name):
+        try:
+            yield from ((entry.path, item) for item in entry.objects() if item.get("id"))
+        except DecidedError as error:
+            # Going on would store threads under the wrong keys, or without their speakers.
+            raise DecidedError(f"Cannot use the export's {entry.path}. {error}") from error

@@ -1,0 +1,100 @@
+"""Threads, channels and people, read from Slack's Web API."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, lru_cache
+from http.client import HTTPException
+from json import JSONDecodeError
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler
+
+from importers.slack.failures import explain
+from importers.slack.messages import root_ts, to_document
+from importers.slack.workspace import Channel, Payload, Person, Workspace
+from store.domain import Document
+from store.errors import NotFound, TryAgain
+
+CACHE_SECONDS = 60
+_PAGE_SIZE = 200
+
+
+def patient_client(token: str, api_url: str = WebClient.BASE_URL) -> WebClient:
+    """Sleeps through a rate limit, so that a long thread resumes at its page. For workers, never for listeners."""
+    client = WebClient(token, base_url=api_url)
+    client.retry_handlers.append(RateLimitErrorRetryHandler(max_retry_count=2))
+    return client
+
+
+@contextmanager
+def slack_errors() -> Iterator[None]:
+    """Turns what a Web API call raises into a DecidedError, or TryAgain for a passing fault."""
+    try:
+        yield
+    except SlackApiError as error:
+        raise explain(error) from error
+    # While paging, the SDK lets a gateway's error page escape as a JSON error.
+    except (OSError, HTTPException, JSONDecodeError) as error:
+        raise TryAgain("Slack cannot be reached. Check the network and SLACK_API_URL.") from error
+
+
+class SlackReader:
+    def __init__(self, client: WebClient) -> None:
+        self._client = client
+        self._cached_person = lru_cache(maxsize=4096)(lambda user_id, _period: self._fetch_person(user_id))
+
+    def thread(self, channel_id: str, ts: str) -> Document:
+        """The whole thread that holds the message `ts`; an unthreaded message stands alone."""
+        as_of = time.time()  # Taken first, so that an edit made during the fetch counts as newer.
+        channel = self.channel(channel_id)
+        # The bot's own cards repeat the decision, and must not become evidence for it.
+        messages = [each for each in self._thread(channel_id, ts) if each.get("user") != self._identity["user_id"]]
+        workspace = Workspace(self.person, self._mentioned_channel, self._identity["url"])
+        document = to_document(messages, channel, workspace, as_of)
+        if document is None:
+            raise NotFound("That message holds no one's words. Capture a message that a person wrote.")
+        return document
+
+    def channel(self, channel_id: str) -> Channel:
+        """Never cached: a channel that has just turned private must be seen so."""
+        with slack_errors():
+            return Channel.of(self._client.conversations_info(channel=channel_id)["channel"])
+
+    def person(self, user_id: str) -> Person | None:
+        """At most CACHE_SECONDS old. None for someone whom Slack does not show to the bot."""
+        return self._cached_person(user_id, time.monotonic() // CACHE_SECONDS)
+
+    def is_member(self, user_id: str) -> bool:
+        """Whether this is a full member of the bot's workspace: no guest, outsider, bot or unknown."""
+        person = self.person(user_id)
+        return person is not None and person.team == self._identity["team_id"] and not (person.guest or person.bot)
+
+    @cached_property
+    def _identity(self) -> dict[str, str]:
+        with slack_errors():
+            answer = self._client.auth_test()
+        return {field: answer[field] for field in ("url", "team_id", "user_id")}
+
+    def _thread(self, channel_id: str, ts: str) -> list[Payload]:
+        messages = self._replies(channel_id, ts)
+        # Asked for a reply, Slack gives that reply alone.
+        if messages and root_ts(messages[0]) != messages[0]["ts"]:
+            return self._replies(channel_id, root_ts(messages[0]))
+        return messages
+
+    def _replies(self, channel_id: str, ts: str) -> list[Payload]:
+        with slack_errors():
+            pages = self._client.conversations_replies(channel=channel_id, ts=ts, limit=_PAGE_SIZE)
+            return [message for page in pages for message in page["messages"]]
+
+    def _fetch_person(self, user_id: str) -> Person | None:
+        with suppress(NotFound), slack_errors():
+            return Person.of(self._client.users_info(user=user_id)["user"])
+        return None
+
+    def _mentioned_channel(self, channel_id: str) -> Channel | None:
+        with suppress(NotFound):
+            return self.channel(channel_id)
+        return None

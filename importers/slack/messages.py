@@ -1,0 +1,105 @@
+"""Slack messages become one document. An export and the Web API write a message alike."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from importers.slack.markup import plain_text
+from importers.slack.workspace import Channel, Payload, Person, Workspace
+from store.domain import Document, Passage, Reaction, Sensitivity
+
+# Every other subtype is Slack's own notice: a join, a new topic, a pin, the tombstone of a deleted root.
+_SPOKEN = (None, "bot_message", "file_comment", "file_share", "me_message", "reply_broadcast", "thread_broadcast")
+_SLACKBOT = "USLACKBOT"  # Slack does not flag it as a bot.
+
+
+def thread_key(channel: str, ts: str) -> str:
+    """The key of the document that starts at `ts` in the channel with this id."""
+    return f"slack:{channel}:{ts}"
+
+
+def root_ts(message: Payload) -> str:
+    return str(message.get("thread_ts") or message["ts"])
+
+
+def is_spoken(message: Payload) -> bool:
+    """Whether a person or a bot said something in it."""
+    return message.get("subtype") in _SPOKEN and not message.get("hidden") and bool(_words(message))
+
+
+def in_order(messages: Iterable[Payload]) -> list[Payload]:
+    """Oldest first and each once: Slack repeats a thread's root on every page. The last copy wins."""
+    return sorted({message["ts"]: message for message in messages}.values(), key=lambda message: float(message["ts"]))
+
+
+def to_document(messages: Iterable[Payload], channel: Channel, workspace: Workspace, as_of: float) -> Document | None:
+    """One thread, even without its root, or one stretch of unthreaded talk. None if nothing was said."""
+    spoken = in_order(filter(is_spoken, messages))
+    if not spoken:
+        return None
+    root = root_ts(spoken[0])
+    return Document(
+        key=thread_key(channel.id, root),
+        source="slack",
+        ref=f"#{channel.name}/{root}",
+        # No one's words: the title must outlive a deleted message, and be the same for a partial copy.
+        title=f"#{channel.name}, {_time(root)[:10]}",
+        passages=tuple(to_passage(message, channel, workspace) for message in spoken),
+        url=workspace.permalink(channel.id, root),
+        at=_time(root),
+        sensitivity=Sensitivity.PRIVATE if channel.private else Sensitivity.PUBLIC,
+        channel=channel.id,
+        as_of=as_of,
+    )
+
+
+def to_passage(message: Payload, channel: Channel, workspace: Workspace) -> Passage:
+    ts, author = message["ts"], _author(message, workspace)
+    parent = root_ts(message) if root_ts(message) != ts else None
+    return Passage(
+        text=plain_text(_words(message), workspace),
+        key=ts,
+        author=author.name,
+        bot=author.bot,
+        at=_time(ts),
+        url=workspace.permalink(channel.id, ts, parent),
+        parent=parent,
+        reactions=_reactions(message, workspace),
+    )
+
+
+def _time(ts: str) -> str:
+    return datetime.fromtimestamp(int(float(ts)), UTC).isoformat()
+
+
+def _from_app(message: Payload) -> bool:
+    return bool(message.get("bot_id")) or message.get("subtype") == "bot_message" or message.get("user") == _SLACKBOT
+
+
+def _words(message: Payload) -> str:
+    if text := (message.get("text") or "").strip():
+        return text
+    # A person's attachments are previews of other people's words, while an app's are its own.
+    cards = (message.get("attachments") or ()) if _from_app(message) else ()
+    lines = [card.get("text") or card.get("fallback") for card in cards]
+    lines += [f"[file: {file['name']}]" for file in message.get("files") or () if file.get("name")]
+    return "\n".join(filter(None, lines))
+
+
+def _author(message: Payload, workspace: Workspace) -> Person:
+    listed = workspace.person(message["user"]) if message.get("user") else None
+    # Someone from another organisation is in no list, but their message may carry their profile.
+    person = listed or Person.of({"profile": message.get("user_profile")})
+    if not _from_app(message):
+        return person
+    return Person(message.get("username") or (message.get("bot_profile") or {}).get("name") or person.name, bot=True)
+
+
+def _reactions(message: Payload, workspace: Workspace) -> tuple[Reaction, ...]:
+    names: dict[str, list[str | None]] = {}
+    for reaction in message.get("reactions") or ():
+        emoji = reaction["name"].partition("::")[0]  # +1::skin-tone-2
+        for user in reaction.get("users") or ():
+            person = workspace.person(user) or Person(None)
+            if not person.bot:
+                names.setdefault(emoji, []).append(person.name)
+    return tuple(Reaction(emoji, tuple(dict.fromkeys(filter(None, people)))) for emoji, people in names.items())

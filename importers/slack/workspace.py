@@ -1,0 +1,57 @@
+"""Who and where: what must be known of a workspace in order to read its messages."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Payload = Mapping[str, Any]  # A message, user or channel as Slack writes it.
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    id: str
+    name: str
+    private: bool
+    externally_shared: bool = False
+
+    @classmethod
+    def of(cls, channel: Payload) -> "Channel":
+        return cls(
+            id=channel["id"],
+            name=channel.get("name") or channel["id"],  # A direct message has no name.
+            private=any(channel.get(flag) for flag in ("is_private", "is_im", "is_mpim")),
+            externally_shared=any(channel.get(flag) for flag in ("is_ext_shared", "is_pending_ext_shared")),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    name: str | None
+    bot: bool = False
+    guest: bool = False
+    team: str | None = None
+
+    @classmethod
+    def of(cls, user: Payload) -> "Person":
+        profile = user.get("profile") or {}
+        return cls(
+            name=profile.get("real_name") or user.get("real_name") or profile.get("display_name") or user.get("name"),
+            bot=bool(user.get("is_bot")),
+            guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
+            team=user.get("team_id"),
+        )
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Look-ups by id, which give None for what is unknown."""
+
+    person: Callable[[str], Person | None]
+    channel: Callable[[str], Channel | None]
+    url: str | None = None
+
+    def permalink(self, channel: str, ts: str, parent: str | None = None) -> str | None:
+        if not self.url:
+            return None
+        link = f"{self.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
+        return f"{link}?thread_ts={parent}&cid={channel}" if parent else link
