@@ -1,0 +1,94 @@
+"""A file as a flat run of blocks, each of which knows its lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from importers.adr.markup import as_markdown
+
+# Only the structure is needed, and inline parsing would take most of the time. Without the reference rule,
+# link definitions stay paragraphs instead of vanishing.
+_STRUCTURE = MarkdownIt().enable("table").disable(["inline", "reference"])
+_INLINE = MarkdownIt()
+_KINDS = {"heading_open": "heading", "list_item_open": "item", "fence": "code", "code_block": "code", "hr": "rule"}
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: str  # front, heading, item, code, rule, comment or text
+    start: int
+    end: int
+    text: str  # As Markdown; of a heading, without its marks.
+    level: int = 0
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("text", "item")
+
+
+def blocks_of(lines: list[str], suffix: str) -> list[Block]:
+    front = _front_matter(lines)
+    skipped = front.end if front else 0
+    markdown = [""] * skipped + as_markdown(lines[skipped:], suffix)
+    return [*([front] if front else []), *_blocks(_STRUCTURE.parse("\n".join(markdown)), markdown)]
+
+
+def _front_matter(lines: list[str]) -> Block | None:
+    start = next((number for number, line in enumerate(lines) if line.strip()), 0)
+    fence = lines[start].rstrip()
+    if fence not in ("---", "+++"):
+        return None
+    end = next((n for n in range(start + 1, len(lines)) if lines[n].rstrip() in (fence, "...")), start)
+    inside = lines[start + 1 : end]
+    # A file may also open with a horizontal rule.
+    first = next((line for line in inside if line.strip() and not line.startswith("#")), "x:")
+    if end == start or not re.match(r"""\s*+["']?\w[\w "'.-]*+[:=]""", first):
+        return None
+    return Block("front", start, end + 1, "\n".join(inside))
+
+
+def _blocks(tokens: list[Token], lines: list[str]) -> Iterator[Block]:
+    for index, token in enumerate(tokens):
+        is_item = token.type == "list_item_open"
+        if not token.map or token.level != int(is_item) or token.type.endswith("list_open"):
+            continue
+        start = token.map[0]
+        text = "\n".join(lines[start : token.map[1]]).rstrip()
+        end = start + text.count("\n") + 1
+        kind = _KINDS.get(token.type, "text" if without_comments(text).strip() else "comment")
+        if kind != "heading":
+            yield Block(kind, start, end, text)
+        elif token.markup == "-" and re.search(r"\n|^\W*+\w++\W{0,2}:\W{0,2} ", tokens[index + 1].content):
+            # A rule straight under a header's last line makes it a heading that nobody meant.
+            yield Block("text", start, end - 1, text.rpartition("\n")[0])
+        else:
+            yield Block(kind, start, end, " ".join(tokens[index + 1].content.split()), int(token.tag[1]))
+
+
+def markdown_of(blocks: Iterable[Block]) -> str:
+    parts, end = [], -1
+    for block in blocks:
+        text = f"{'#' * min(block.level, 6)} {block.text}" if block.kind == "heading" else block.text
+        parts += ["\n" if block.start == end else "\n\n", text]
+        end = block.end
+    return "".join(parts).strip("\n")
+
+
+def without_comments(text: str) -> str:
+    first, *rest = text.split("<!--")
+    return first + "".join(part.partition("-->")[2] if "-->" in part else f"<!--{part}" for part in rest)
+
+
+def plain(markdown: str) -> str:
+    """One line as a reader sees it."""
+    tokens = _INLINE.parseInline(markdown)[0].children or []
+    shown = (token.content for token in tokens if token.type != "image" and not _is_markup(token))
+    return " ".join("".join(shown).split())
+
+
+def _is_markup(token: Token) -> bool:
+    # What else looks like a tag is likelier to be a type, as in List<String>.
+    return token.type == "html_inline" and bool(re.match(r"<!--|</?(a|b|br|em|i|img|span|strong|sup)\b", token.content))

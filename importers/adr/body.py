@@ -1,0 +1,101 @@
+"""An ADR's sections as the fields of a record. What fits no field goes to its notes."""
+
+import re
+from dataclasses import dataclass, replace
+
+from importers.adr.blocks import Block, markdown_of
+from importers.adr.header import HEADER_PARTS, Header
+from importers.adr.options import alternatives_in, is_only_alternatives
+from importers.adr.sections import Section
+from importers.adr.vocabulary import Part
+from store.domain import Draft
+
+_CHOICE = re.compile(r"\W*+(?:chosen option|gewählte option|option (?:choisie|retenue)|opción elegida)", re.IGNORECASE)
+_BECAUSE = re.compile(r",?\s(?:because(?! of)|weil|parce que|car|porque)\b:?", re.IGNORECASE)
+_RESOLVE = re.compile(r"\bwe(?: have|'ve)?[\s*_]{1,5}(?:decided|chose|agreed)\b", re.IGNORECASE)
+_Y_REASON = re.compile(r"\bto achieve\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Body:
+    draft: Draft
+    statement: Block | None  # Where the decision is first stated.
+    states_decision: bool  # False if some other text had to stand in for it.
+
+
+def read_body(title: str, sections: list[Section], header: Header, exported: bool) -> Body:
+    rest = [s for s in sections if s.part not in HEADER_PARTS and (s.blocks or s.said_in_heading or not s.part)]
+
+    def take(*parts: Part) -> str:
+        taken = [section for section in rest if section.part in parts]
+        rest[:] = [section for section in rest if section.part not in parts]
+        return _text(taken) or ("" if exported else "\n\n".join(header.values(*parts)))
+
+    deciding = _deciding_part(rest, header)
+    blocks = [b for section in rest if section.part is deciding for b in _said(section) if b.kind != "comment"]
+    decision, reasoning = take(deciding), take(Part.REASONING)
+    stated = bool(decision) and deciding is Part.DECISION
+    if not decision and not exported:
+        blocks, stated = _stand_in(sections, header)
+        decision = markdown_of(blocks)
+    if not reasoning and not exported:
+        decision, reasoning = _split_reason(decision)
+    draft = Draft(
+        title=title,
+        decision=decision if decision or exported else title,
+        reasoning=reasoning,
+        context=take(Part.CONTEXT, Part.DRIVERS),
+        consequences=take(Part.CONSEQUENCES),
+        outcome=take(Part.OUTCOME),
+        alternatives=alternatives_in(rest, decision),
+    )
+    notes = [header.leftovers(title), *(_whole(section) for section in rest if not is_only_alternatives(section))]
+    statement = min(blocks, key=lambda block: not block.is_prose, default=None)
+    return Body(replace(draft, notes="\n\n".join(filter(None, notes))), statement, stated)
+
+
+def _deciding_part(sections: list[Section], header: Header) -> Part:
+    filled = {s.part for s in sections if any(block.kind not in ("comment", "rule") for block in _said(s))}
+    if header.values(Part.DECISION):
+        return Part.DECISION
+    return next((part for part in (Part.DECISION, Part.PROPOSAL, Part.SUMMARY) if part in filled), Part.DECISION)
+
+
+def _said(section: Section) -> list[Block]:
+    if section.heading and section.said_in_heading:
+        return [replace(section.heading, kind="text", text=section.said_in_heading), *section.blocks]
+    return section.blocks
+
+
+def _text(sections: list[Section]) -> str:
+    """The field's name replaces the first heading, unless there are others to tell it from."""
+    if len(sections) > 1 and sections[0].heading and re.search(r"\d|positive", sections[0].heading.text, re.I):
+        return "\n\n".join(map(_whole, sections))
+    first = [markdown_of(block for block in _said(section) if block.kind != "rule") for section in sections[:1]]
+    return "\n\n".join([*first, *map(_whole, sections[1:])]).strip("\n")
+
+
+def _whole(section: Section) -> str:
+    return markdown_of([section.heading, *section.blocks] if section.heading else section.blocks)
+
+
+def _stand_in(sections: list[Section], header: Header) -> tuple[list[Block], bool]:
+    """With no section for it: a sentence that says "we decided", else the first prose that is not background."""
+    labelled = {line for field in header.fields if field.part or len(field.value) < 40 for line in field.lines}
+    ranked = sorted(sections, key=lambda section: section.part not in (None, Part.HEADER))
+    parts = (None, Part.HEADER, Part.CONTEXT)
+    prose = [b for s in ranked if s.part in parts for b in s.blocks if b.is_prose and b.start not in labelled]
+    resolved = [block for block in prose if _RESOLVE.search(block.text)]
+    paragraphs = [block for block in prose if block.kind == "text" and not block.text.startswith(("|", "<", "!["))]
+    return (resolved or paragraphs or prose)[:1], bool(resolved)
+
+
+def _split_reason(decision: str) -> tuple[str, str]:
+    """MADR's "Chosen option: X, because Y", and the "to achieve Y" of a Y-statement."""
+    opening, *others = decision.split("\n\n")
+    if _CHOICE.match(opening) and (because := _BECAUSE.search(opening)):
+        reason = opening[because.end() :].strip() or (others.pop(0) if others else "")
+        return "\n\n".join([opening[: because.start()], *others]), reason
+    if _RESOLVE.search(opening) and (aim := _Y_REASON.search(opening)):
+        return decision, re.split(r"\baccepting\b", opening[aim.start() :])[0].strip(",*_ \n")
+    return decision, ""

@@ -1,0 +1,144 @@
+"""One ADR file as a document that states its own record."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from importers.adr.blocks import Block, blocks_of, plain
+from importers.adr.body import Body, read_body
+from importers.adr.header import Header
+from importers.adr.names import Neighbours, is_index, is_numbered, is_template, name_of, title_from, without_number
+from importers.adr.sections import Section, heading_paths, sections_of, title_heading
+from importers.adr.statuses import is_menu
+from importers.adr.succession import Reference, claims, listed_claims, references
+from importers.adr.vocabulary import Part
+from importers.items import Skipped
+from store.adr_stamp import Stamp, unstamped
+from store.domain import Document, Draft, Passage, Receipt, Review, Role, Status
+
+MAX_QUOTE = 400
+_PLACEHOLDER = re.compile(r"\{[^{}]*+\}|\[[^\[\]]*+\]|<[^<>]*+>|(?:short )?title", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class AdrFile:
+    key: str  # Ends with its path, against which its links are resolved.
+    ref: str
+    text: str
+    url: str | None = None
+    repository: str | None = None
+
+
+def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
+    text, stamp = unstamped("\n".join(file.text.removeprefix("\ufeff").splitlines()))
+    lines, warnings = text.split("\n"), list[str]()
+    blocks = blocks_of(lines, PurePosixPath(file.key).suffix.lower())
+    heading = title_heading(blocks, bool(stamp))
+    sections = sections_of([b for b in blocks if b is not heading and b.kind != "front"], bool(stamp))
+    header = Header(next((block for block in blocks if block.kind == "front"), None), sections, warnings)
+    body = read_body(_title(heading, header, name_of(file.key), stamp), sections, header, bool(stamp))
+    status = header.status()
+    if not stamp and (reason := _why_skipped(file, body, sections, header, status)):
+        return Skipped(file.ref, reason)
+    replaces, replaced_by = _succession(header, [] if stamp else blocks, status)
+    passages = _passages(file, lines, blocks, heading)
+    draft = replace(
+        _unescaped(body.draft) if stamp else body.draft,
+        status=Status.SUPERSEDED if replaced_by and status in (Status.ACCEPTED, Status.UNKNOWN) else status,
+        decided_at=header.date("" if stamp else name_of(file.key)),
+        decided_by=header.listed(Part.DECIDERS),
+        tags=header.listed(Part.TAGS),
+        # Exporting a record and importing it again is not a review.
+        review=stamp.review if stamp and not stamp.edited else Review.CONFIRMED,
+        extractor="adr",
+        receipts=_receipts(file, lines, body, passages),
+    )
+    return Document(
+        key=file.key,
+        source="adr",
+        ref=file.ref,
+        title=draft.title,
+        passages=passages,
+        url=file.url,
+        at=draft.decided_at,
+        repository=file.repository,
+        stated=draft,
+        replaces=_keys(replaces, file, neighbours, warnings),
+        replaced_by=_keys(replaced_by, file, neighbours, warnings),
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+
+
+def _title(heading: Block | None, header: Header, name: str, stamp: Stamp | None) -> str:
+    shown = plain(heading.text) if heading else ""
+    if stamp and shown:
+        return re.sub(r"^\d++\. ", "", shown) if stamp.format == "nygard" else shown
+    given = [" ".join(value.split()) for value in header.values(Part.TITLE)]
+    titles = [shown, *given] if heading and heading.level == 1 else [*given, shown]
+    return next(filter(None, (without_number(title, name) for title in titles)), title_from(name))
+
+
+def _why_skipped(file: AdrFile, body: Body, sections: list[Section], header: Header, status: Status) -> str | None:
+    name, has_status = name_of(file.key), status is not Status.UNKNOWN
+    parts = {section.part for section in sections[1:]}
+    if not file.text.strip():
+        return "It is empty."
+    if is_index(name):
+        return "It is an index."
+    unfilled = any(map(is_menu, header.values(Part.STATUS))) and not is_numbered(name)
+    if is_template(file.ref, has_status) or unfilled or _PLACEHOLDER.fullmatch(body.draft.title):
+        return "It is a template."
+    if not parts and len(file.text) < 1000 and re.search(r"\b(?:been|has|was) moved to\b", file.text):
+        return "It only points to another file."
+    argued = parts & {Part.CONTEXT, Part.PROPOSAL, Part.OPTIONS, Part.CONSEQUENCES, Part.STATUS}
+    if body.states_decision or is_numbered(name) or (has_status and (argued or not parts)):
+        return None
+    return "It does not look like an ADR: it has no number and no Decision section."
+
+
+def _succession(header: Header, blocks: list[Block], status: Status) -> tuple[list[Reference], list[Reference]]:
+    head = [*header.lines(), *listed_claims(blocks)]
+    prose = [" ".join(block.text.split()) for block in blocks if block.is_prose]
+    replaces = [*claims(head, by=False, any_subject=True), *claims(prose, by=False, any_subject=False)]
+    replaced_by = [*claims(head, by=True, any_subject=True), *claims(prose, by=True, any_subject=False)]
+    line = header.status_line()
+    if not replaced_by and (status is Status.SUPERSEDED or (status is Status.DEPRECATED and re.search("→|->", line))):
+        # The file admits that it was replaced, so looser wording will do to learn by what.
+        named = [reference for reference in references(line, anywhere=True) if reference not in replaces]
+        replaced_by = named or list(claims(prose, by=True, any_subject=True))[:1]
+    return replaces, replaced_by
+
+
+def _keys(named: Iterable[Reference], file: AdrFile, neighbours: Neighbours, warnings: list[str]) -> tuple[str, ...]:
+    keys = dict.fromkeys(reference.key(neighbours, file.key) for reference in named)
+    if None in keys:
+        warnings.append("It names an earlier or later ADR that was not found beside it. Link to that file.")
+    return tuple(key for key in keys if key and key != file.key)
+
+
+def _passages(file: AdrFile, lines: list[str], blocks: list[Block], title: Block | None) -> tuple[Passage, ...]:
+    return tuple(
+        Passage(text=text, heading=path, place=f"line {block.start + 1}", url=file.url)
+        for block, path in heading_paths(blocks, title)
+        if (text := "\n".join(lines[block.start : block.end]).strip()) and block.kind != "rule"
+        # Any other heading is in the `heading` of the passages under it.
+        if block.kind != "heading" or block is title or re.search("[:：].", block.text)
+    )
+
+
+def _receipts(file: AdrFile, lines: list[str], body: Body, passages: tuple[Passage, ...]) -> tuple[Receipt, ...]:
+    stated = "\n".join(lines[body.statement.start : body.statement.end]).strip() if body.statement else ""
+    texts = [passage.text for passage in passages]
+    holding = (text for wanted in (body.draft.decision[:40], "") for text in texts if wanted in text)
+    quote = stated if stated and any(stated in text for text in texts) else next(holding, "")
+    if len(quote) > MAX_QUOTE:
+        ends = [end.end() for end in re.finditer(r"[.!?](?=\s)|。", quote[:MAX_QUOTE]) if end.end() > 40]
+        quote = quote[: ends[-1]] if ends else quote[:MAX_QUOTE].rsplit(None, 1)[0]
+    return (Receipt(role=Role.STATEMENT, quote=quote, url=file.url),) if quote else ()
+
+
+def _unescaped(draft: Draft) -> Draft:
+    """The export escapes what would be read as HTML."""
+    fields = ("decision", "reasoning", "context", "consequences", "outcome", "notes")
+    return replace(draft, **{name: getattr(draft, name).replace("\\<", "<") for name in fields})

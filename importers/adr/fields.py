@@ -1,0 +1,119 @@
+"""Labelled values, wherever a dialect puts them: front matter, bullets, bold labels, tables or short sections."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import yaml
+
+from importers.adr.blocks import Block, without_comments
+from importers.adr.sections import Section
+from importers.adr.vocabulary import Part, part_named
+
+_LABELLED = re.compile(r"[\W_]*+([^:：|]{1,40}+)[:：]++(?!//)(.*)")
+_BOLD_LABEL = re.compile(r"(?:[-*+] )?\*\*([\w ]{1,40}+)\*\* (.+)")
+_NEXT_ON_LINE = re.compile(
+    r"(?:[|·•;]|<br ?/?>)(?=[ *_]{0,4}\w[\w -]{0,30}+[*_]{0,2}[:：])| (?=\*\*[\w -]{1,30}+\**+:)"
+)
+_TABLE_RULE = re.compile(r"[\s|:+=-]*+")
+
+
+@dataclass(frozen=True)
+class Field:
+    label: str
+    value: str
+    lines: tuple[int, ...] = ()  # Those that hold it.
+
+    @property
+    def part(self) -> Part | None:
+        return part_named(self.label)
+
+
+def front_matter_fields(block: Block, warnings: list[str]) -> list[Field]:
+    try:
+        # Every value stays text: other loaders make 0010 an eight and fail on an impossible date.
+        values = yaml.load(block.text, yaml.BaseLoader) or {}
+    except (yaml.YAMLError, RecursionError):
+        values = None
+    if isinstance(values, dict):
+        return [Field(label, _flat(value)) for label, value in values.items()]
+    if not re.search(r"^\w++ *+=", block.text, re.MULTILINE):
+        warnings.append(
+            "Its front matter is not valid YAML, so it was read line by line. Quote values that hold a colon."
+        )
+    pairs = (re.split("[:=]", line, maxsplit=1) for line in block.text.split("\n") if line.strip())
+    return [Field(label.strip(), "".join(value).strip(" \"'")) for label, *value in pairs]
+
+
+def _flat(value: object, depth: int = 2) -> str:
+    # The depth is bounded because aliases can make a value endless.
+    if isinstance(value, str) or not depth:
+        return value.strip() if isinstance(value, str) else "…"
+    if isinstance(value, dict):
+        return ", ".join(f"{label}: {_flat(item, depth - 1)}" for label, item in value.items())
+    return ", ".join(_flat(item, depth - 1) for item in value) if isinstance(value, list) else ""
+
+
+def lines_of(blocks: list[Block]) -> Iterator[tuple[int, str]]:
+    for block in blocks:
+        for number, line in enumerate(block.text.split("\n") if block.is_prose else [], block.start):
+            if not is_table_rule(shown := without_comments(line)):
+                yield number, shown.strip()
+
+
+def is_table_rule(line: str) -> bool:
+    return bool(_TABLE_RULE.fullmatch(line))
+
+
+def section_fields(section: Section) -> Iterator[Field]:
+    """A section such as "Status" is a field too. Its value comes first, and other fields may follow."""
+    lines = list(lines_of(section.blocks))
+    if section.heading and section.part is not Part.HEADER:
+        label = section.part.name if section.part else ""
+        if section.said_in_heading:
+            yield Field(label, section.said_in_heading)
+        elif section.part in (Part.DECIDERS, Part.TAGS):
+            yield Field(label, ", ".join(_bare(line) for _, line in lines), tuple(number for number, _ in lines))
+        else:
+            yield from (Field(label, _bare(line), (number,)) for number, line in _value_lines(lines))
+    yield from labelled_fields(lines)
+
+
+def _value_lines(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    if ticked := [line for line in lines if re.match(r"[-*+] \[[xX]\]", line[1])]:
+        return ticked[-1:]
+    unlabelled = (line for line in lines if not any(field.part for field in _on_line(*line)))
+    return [line for line in unlabelled if not line[1].startswith("|")][:1]
+
+
+def labelled_fields(lines: list[tuple[int, str]]) -> Iterator[Field]:
+    for (number, line), (below_number, below) in zip(lines, [*lines[1:], (0, "")], strict=False):
+        cells = _cells(line)
+        if len(cells) > 1 and _heads_columns(cells):
+            yield from (Field(*pair, (number, below_number)) for pair in zip(cells, _cells(below), strict=False))
+        elif len(cells) > 1:
+            yield Field(cells[0], " | ".join(filter(None, cells[1:])), (number,))
+        elif part_named(line) and not re.search(r"\d", line) and not any(f.part for f in _on_line(0, below)):
+            yield Field(line, _bare(below), (number, below_number))
+        else:
+            yield from _on_line(number, line)
+
+
+def _heads_columns(cells: list[str]) -> bool:
+    parts = [part_named(cell) for cell in cells if not re.search(r"\d", cell)]
+    return Part.STATUS in parts[1:] or (Part.STATUS in parts and any(parts[1:]) and Part.DECIDED_ON not in parts)
+
+
+def _cells(line: str) -> list[str]:
+    if not line.startswith("|") and not part_named(line.partition("|")[0]):
+        return []
+    return [cell.strip() for cell in line.strip("|").split("|")]
+
+
+def _on_line(number: int, line: str) -> list[Field]:
+    found = (_BOLD_LABEL.match(piece) or _LABELLED.match(piece) for piece in _NEXT_ON_LINE.split(line))
+    return [Field(match[1], _bare(match[2]), (number,)) for match in found if match]
+
+
+def _bare(value: str) -> str:
+    return value.removeprefix("- ").strip("*_|:>\\ \t")

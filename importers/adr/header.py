@@ -1,0 +1,112 @@
+"""An ADR's status, date, deciders and tags, and what is left of its header once they are taken out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from importers.adr.blocks import Block, markdown_of, plain
+from importers.adr.dates import date_in
+from importers.adr.fields import Field, front_matter_fields, is_table_rule, labelled_fields, lines_of, section_fields
+from importers.adr.sections import Section
+from importers.adr.statuses import is_only_status, status_in
+from importers.adr.vocabulary import Part, words
+from store.domain import Status
+
+HEADER_PARTS = (Part.HEADER, Part.TITLE, Part.STATUS, Part.DECIDED_ON, Part.DATE, Part.DECIDERS, Part.TAGS)
+
+
+class Header:
+    def __init__(self, front: Block | None, sections: list[Section], warnings: list[str]) -> None:
+        self.warnings = warnings
+        self.sections = [section for section in sections if section.part in HEADER_PARTS]
+        self.front = front_matter_fields(front, warnings) if front else []
+        # The visible text comes first: front matter often describes the web page rather than the decision.
+        self.fields = [field for section in self.sections for field in section_fields(section)] + self.front
+        if not self.values(Part.STATUS):
+            self.fields += _stray_fields(sections)
+        self.changelog = [line for s in sections if s.part is Part.CHANGELOG for _, line in lines_of(s.blocks)]
+
+    def values(self, *parts: Part) -> list[str]:
+        return [field.value for part in parts for field in self.fields if field.part is part and field.value]
+
+    def lines(self) -> list[str]:
+        """Everything that it says, in sentences or as "label: value"."""
+        prose = [line for section in self.sections for _, line in lines_of(section.blocks)]
+        return prose + [f"{field.label}: {field.value}" for field in self.fields]
+
+    def status_line(self) -> str:
+        """Of a dated history, the latest entry."""
+        lines = [line for s in self.sections if s.part is Part.STATUS for _, line in lines_of(s.blocks)]
+        history = [line for line in lines if len(line) < 60 and date_in(line) and status_in(line)]
+        if len(history) > 1:
+            return max(reversed(history), key=lambda line: date_in(line) or "")
+        badges = [line for line in self.lines() if re.search(r"shields\.io/badge/status-", line, re.IGNORECASE)]
+        return next(filter(status_in, self.values(Part.STATUS) + badges), "")
+
+    def status(self) -> Status:
+        status = status_in(self.status_line())
+        if not status and self.values(Part.STATUS):
+            self.warnings.append("Its status was not understood. Write proposed, accepted, rejected or deprecated.")
+        return status or Status.UNKNOWN
+
+    def date(self, name: str) -> str | None:
+        """Its own date field, else the date beside its status, in its name or in its changelog."""
+        if given := self.values(Part.DECIDED_ON, Part.DATE):
+            if not (date := next(filter(None, map(date_in, given)), None)):
+                self.warnings.append("Its date is ambiguous or incomplete, so it was left empty. Write YYYY-MM-DD.")
+            return date
+        alone = [line for line in self.lines() if len(words(line).split()) < 2]
+        accepted = [line for line in self.changelog if status_in(line) is Status.ACCEPTED]
+        places = [self.status_line(), *alone, name, *accepted]
+        if date := next(filter(None, map(date_in, places)), None):
+            return date
+        # An unreadable entry may be the first, and a later one would then pass for it.
+        entries = [date_in(line) for line in self.changelog if re.search(r"\d{4}", line)]
+        first = min(filter(None, entries)) if entries and all(entries) else None
+        return first or next(filter(None, map(date_in, self.values(Part.UPDATED_ON))), None)
+
+    def listed(self, part: Part) -> tuple[str, ...]:
+        items = (item for value in self.values(part)[:1] for item in re.split("[,;、]| and | & ", plain(value)))
+        return tuple(dict.fromkeys(filter(None, (item.strip("[]\"'# ") for item in items))))
+
+    def leftovers(self, title: str) -> str:
+        """What it says beyond the values that were taken, as Markdown."""
+        taken = {line for field in self.fields if _is_taken(field, title) for line in field.lines}
+        taken -= {line for field in self.fields if field.part and not _is_taken(field, title) for line in field.lines}
+        taken -= {line for field in self.fields if not field.part for line in field.lines}
+        parts = ["\n".join(f"- {f.label}: {f.value}" for f in self.front if f.value and not _is_taken(f, title))]
+        for section in self.sections:
+            blocks = list(_without_lines(section.blocks, taken))
+            says_more = section.said_in_heading and not _is_taken(next(section_fields(section), Field("", "")), title)
+            parts.append(
+                markdown_of([section.heading, *blocks] if section.heading and (blocks or says_more) else blocks)
+            )
+        return "\n\n".join(filter(None, parts))
+
+
+def _stray_fields(sections: list[Section]) -> list[Field]:
+    """A header that stands under a first heading of its own, or at the foot of the file."""
+    blocks = [block for section in sections[1:2] if section.part in (None, Part.SUMMARY) for block in section.blocks]
+    if sections[-1].part not in (Part.OPTIONS, Part.ALTERNATIVES, Part.COMPARISON, Part.CHANGELOG):
+        blocks = blocks[:8] + sections[-1].blocks[-3:]
+    fields = list(labelled_fields(list(lines_of(blocks))))
+    return fields if any(field.part is Part.STATUS and is_only_status(field.value) for field in fields) else []
+
+
+def _is_taken(field: Field, title: str) -> bool:
+    if field.part is Part.STATUS:
+        return is_only_status(field.value) and not re.search(r"\d", field.value)
+    if field.part in (Part.DATE, Part.DECIDED_ON):
+        return bool(date_in(field.value)) and len(words(field.value).split()) < 2
+    return field.part in (Part.DECIDERS, Part.TAGS) or (field.part is Part.TITLE and field.value.endswith(title))
+
+
+def _without_lines(blocks: list[Block], taken: set[int]) -> Iterator[Block]:
+    for block in blocks:
+        lines = block.text.split("\n")
+        # A table's first row stays for as long as any other does.
+        is_table = len(lines) > 2 and "|" in lines[1] and is_table_rule(lines[1])
+        head = lines[:2] if is_table else []
+        rest = [line for n, line in enumerate(lines, block.start) if n not in taken and n >= block.start + len(head)]
+        if block.kind != "rule" and (rest or (is_table and re.search(r"\d", lines[0]) and block.start not in taken)):
+            yield replace(block, text="\n".join(head + rest))

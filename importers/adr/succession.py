@@ -1,0 +1,107 @@
+"""Which ADRs a file replaces, or is replaced by. A wrong link retires a true record, so doubt gives none."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from importers.adr.blocks import Block
+from importers.adr.names import Neighbours, number_of
+
+_VERB = re.compile(
+    r"""(?<![^\W_])(?:
+        (?P<by>(?:super[sc]ee?ded|replaced|obsoleted|deprecated)[*_]{0,2}(?:\ (?:on\ |in\ )?\(?[\d-]{7,10}\)?)?
+            [-_\ ]?(?:by|in\ favou?r\ of)
+            |(?:ersetzt|abgelöst)\ durch|remplacée?\ par
+            |(?:reemplazad|sustituid|substitu[ií]d|anulad)[ao]\ p(?:or|el[ao])
+            |sostituit[ao]\ da|vervangen\ door|zastąpion\w\ przez|ersatt\ av|замен[её]н\w?)
+        |super[sc]ee?des|replaces|obsoletes|ersetzt|remplace|reemplaza|sustituye|substitui|sostituisce|vervangt
+        |zastępuje|ersätter|заменяет|置換対象
+    )(?![^\W_])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_HEDGE = re.compile(
+    r"""\b(?:not|never|no|nicht|ne|if|be|unless|until|when|partly|partially|parts?|some|aspects?|portions?
+    |sections?|teilweise|partiellement|parcialmente)\b|n't""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ITSELF = re.compile(
+    r"(?:note\W++)?(?:(?:this|diese[rs]?|cet(?:te)?|est[ae])(?: (?:adr|decision|record|document|rfc|proposal))?)?"
+    r"(?: (?:is|was|has|been|now|also|fully|hereby))*+",
+    re.IGNORECASE,
+)
+_REFERENCE = re.compile(
+    r"""\[(?P<text>[^\[\]]*+)\]\(<?(?P<target>[^\s()<>]++)[^()]*+\)
+    |\[\[(?P<page>[^\[\]|]++)[^\[\]]*+\]\]
+    |(?<![\w./-])(?!\d{4}-\d\d-\d\d(?!-))(?P<file>[\w./-]{1,200}\.(?:md|rst|adoc)\b|\d{3,}+-[^\W\d][\w-]*+)
+    |\b(?:adr|rfc|kep|decision)[-‑_\ \#]{0,3}(?P<number>\d{1,9})\b
+    |(?<![\w.-])(?P<padded>0\d{2,8})\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_IN_PART = re.compile(r"\W{0,4}(?:only )?(?:in part|partly|partially)\b", re.IGNORECASE)
+# What may stand between the verb and the ADR. "Redis replaces Memcached, see ADR-3" replaces no ADR.
+_LEAD_IN = re.compile(r"^[\W_]*+(?:\w{1,3}\W*+)?$|\bd[eé]cis|\badrs?\b|\brecords?\b|entscheidung", re.IGNORECASE)
+_AND = re.compile(r"(?:^|[,;&]|\b(?:and|und|et|y|e|en))$")
+
+
+@dataclass(frozen=True)
+class Reference:
+    target: str = ""
+    number: int | None = None
+
+    def key(self, neighbours: Neighbours, beside: str) -> str | None:
+        linked = neighbours.linked(self.target, beside) if self.target else None
+        # Another repository has an ADR 2 as well.
+        if linked or self.number is None or "://" in self.target:
+            return linked
+        return neighbours.numbered(self.number, beside)
+
+
+def claims(lines: list[str], *, by: bool, any_subject: bool) -> Iterator[Reference]:
+    """What follows "superseded by" or "supersedes". Outside a header, the subject must be the file itself."""
+    for sentence in (sentence for line in lines if _VERB.search(line) for sentence in _sentences(line)):
+        verbs = list(_VERB.finditer(sentence))
+        for verb, end in zip(verbs, [*(verb.start() for verb in verbs[1:]), len(sentence)], strict=False):
+            subject = sentence[max(verb.start() - 100, 0) : verb.start()]
+            if bool(verb["by"]) == by and _is_claim(subject, any_subject):
+                yield from references(sentence[verb.end() : end])
+
+
+def listed_claims(blocks: list[Block]) -> Iterator[str]:
+    """A list under a bare "Supersedes", as one sentence an item."""
+    label = ""
+    for block in blocks:
+        if _VERB.fullmatch(bare := block.text.strip("*_: ")):
+            label = bare
+        elif label and block.is_prose:
+            yield f"{label} {block.text}"
+            label = label if block.kind == "item" else ""
+        else:
+            label = ""
+
+
+def _sentences(line: str) -> list[str]:
+    return re.split(r"(?<=[^\d][.!?])\s|(?<=\d\.)\s(?![^\[\]]{0,200}\])", line)
+
+
+def _is_claim(subject: str, any_subject: bool) -> bool:
+    clause = re.split("[,;|]", subject)[-1]
+    if _HEDGE.search(clause) or _REFERENCE.search(clause):
+        return False
+    return any_subject or bool(_ITSELF.fullmatch(subject.replace("*", "").strip("-_> ")))
+
+
+def references(text: str, *, anywhere: bool = False) -> Iterator[Reference]:
+    """The list of ADRs that the text opens with."""
+    if re.fullmatch(r"(?:[\s:=,#*_|.\[\]\"']|\d{1,9}+|and)++", text):
+        yield from (Reference(number=int(number)) for number in re.findall(r"\d{1,9}", text))
+        return
+    end = 0
+    for found in _REFERENCE.finditer(text):
+        between = text[end : found.start()].strip("*_`[]-\"' ")
+        follows = _AND.search(between[-10:]) if end else anywhere or _LEAD_IN.search(between)
+        if not follows or _HEDGE.search(between) or _IN_PART.match(text, found.end()):
+            return
+        end = found.end()
+        target = found["target"] or found["page"] or found["file"] or ""
+        named = (found["number"], found["padded"], found["text"], target.rpartition("/")[2])
+        yield Reference(target, next((n for name in named if name and (n := number_of(name)) is not None), None))
