@@ -46,6 +46,11 @@ def files_in(path: Path, suffixes: Collection[str]) -> list[File]:
     return [_locate(file, path.parent) for file in found if not _hidden(file.relative_to(path))]
 
 
+def folder_key(folder: Path) -> str:
+    """What the key of every file below the folder begins with."""
+    return _locate(folder.expanduser().resolve() / "*", Path("/")).key.removesuffix("*")
+
+
 def _hidden(path: Path) -> bool:
     return any(part.startswith((".", "~$")) or part in ("node_modules", "__MACOSX") for part in path.parts)
 

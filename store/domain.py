@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
+# Extractors that are no model: the reader of marked text, and a captured message that stands as it was written.
+MARKED, CAPTURE = "marked", "capture"
+
+
 class Kind(StrEnum):
     DECISION = "decision"
     CONSTRAINT = "constraint"
@@ -89,6 +93,7 @@ class Passage:
     heading: str = ""  # The headings and labels that it stands under, outermost first, joined by " > ".
     parent: str | None = None  # The key of the passage that it replies to.
     reactions: tuple[Reaction, ...] = ()
+    captured_by: str | None = None  # Who asked for it to be recorded, which is assent.
 
 
 @dataclass(frozen=True, slots=True)

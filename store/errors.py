@@ -4,6 +4,8 @@
 class DecidedError(Exception):
     """Every surface shows this message as it is, so it holds no secret and no one's words."""
 
+    stops_all = False  # Whether every job of its kind would fail alike, so that a command should try no more.
+
 
 class NotFound(DecidedError):
     """Raised alike for what is missing and for what the viewer may not see."""

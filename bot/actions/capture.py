@@ -1,0 +1,56 @@
+"""Recording a decision that someone wrote out, or text that someone pasted."""
+
+from dataclasses import dataclass, replace
+
+from bot.actions.extracting import take_in
+from bot.actions.importing import Options, Report, import_items
+from bot.settings import Settings
+from importers.typed import typed_document
+from store.access import EVERYTHING, Viewer
+from store.documents import Change
+from store.domain import Document, Draft, Record, Review, Sensitivity
+from store.errors import DecidedError
+from store.filters import Filters
+from store.governing import check_glob
+from store.queue import Priority
+from store.records import list_records
+from store.tombstones import digest
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: str = "manual"
+    project: str | None = None
+    sensitivity: Sensitivity = Sensitivity.PUBLIC
+    channel: str | None = None
+    repository: str | None = None
+
+
+@dataclass(frozen=True)
+class Ingested:
+    records: list[Record]
+    report: Report
+
+
+def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Record:
+    """What a person types is confirmed; what an agent or a guest writes awaits review."""
+    viewer.must_write()
+    review = Review.CONFIRMED if viewer.may_review else Review.UNREVIEWED
+    draft = replace(draft, review=review, files=tuple(map(check_glob, draft.files)))
+    saved = take_in(settings, typed_document(draft, viewer.name, **vars(origin)), Priority.PERSON, by=viewer.name)
+    # They wrote it, so they may see it once, whatever their scopes.
+    author = Viewer(viewer.name, cleared=EVERYTHING)
+    records = [] if saved.change is Change.ERASED else list_records(author, Filters(document=saved.number, kind=draft.kind))
+    if not records:
+        raise DecidedError("A person dismissed or erased this very record, so it was not recorded again.")
+    return records[0]
+
+
+def ingest(settings: Settings, viewer: Viewer, document: Document, options: Options) -> Ingested:
+    viewer.must_write()
+    if document.key.startswith(PASTED):
+        # Otherwise pasting a text would show whether someone has stored it privately.
+        document = replace(document, key=f"{document.key}:{digest(bool(options.private), options.project)[:8]}")
+    report = import_items(settings, [document], options)
+    records = [record for number in report.documents for record in list_records(viewer, Filters(document=number))]
+    return Ingested(records[::-1], report)

@@ -1,0 +1,80 @@
+"""Storing a document with its job, and the job that reads it."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+
+from bot.settings import Settings
+from importers.extraction.claude import ClaudeReader
+from importers.extraction.marked import MarkedReader
+from importers.extraction.model import Claude
+from importers.extraction.reading import read_document
+from importers.files import folder_key
+from store.access import SYSTEM
+from store.database import write_lock
+from store.documents import Saved, load_document, save_document
+from store.domain import MARKED, Document
+from store.errors import DecidedError, NotFound
+from store.queue import Job, Priority, enqueue
+
+READ_JOB = "read"
+_claude = lru_cache(maxsize=1)(Claude)  # One client, and so one pool of connections.
+
+
+def claude_for(settings: Settings) -> Claude | None:
+    key = settings.anthropic_api_key
+    return _claude(key, settings.model, settings.anthropic_base_url) if key else None
+
+
+def take_in(
+    settings: Settings, document: Document, priority: Priority, *, by: str = "decided", reopen: bool = False
+) -> Saved:
+    """The one way in. The document and its job commit together."""
+    with write_lock():
+        saved = save_document(placed(settings, document), by=by, reopen=reopen)
+        if saved.unread:
+            queue_reading(saved.number, document.ref, document.at, priority)
+    return saved
+
+
+def placed(settings: Settings, document: Document) -> Document:
+    """With what decided.toml says about its channel, repository or folder."""
+    mapped = (project for project, places in settings.projects.items() if _lies_in(settings, document, places))
+    return replace(document, project=document.project or next(mapped, None))
+
+
+def read_key(document: int) -> str:
+    return f"{READ_JOB}:{document}"
+
+
+def queue_reading(document: int, ref: str, at: str | None, priority: Priority) -> None:
+    payload = {"document": document}
+    enqueue(Job(kind=READ_JOB, key=read_key(document), label=ref, payload=payload, priority=priority, recency=at or ""))
+
+
+def read(settings: Settings, job: Job) -> None:
+    try:
+        stored = load_document(SYSTEM, job.payload["document"])
+    except NotFound:  # Erased while it waited.
+        return
+    claude = claude_for(settings) if stored.document.for_model else None
+    if stored.read_by and (stored.read_by != MARKED or not claude):
+        return
+    if not claude:
+        read_document(stored, MarkedReader())
+        return
+    try:
+        read_document(stored, ClaudeReader(claude))
+    except DecidedError:
+        # A capture leaves a record even now. The job still fails or is retried, and then revises that record.
+        if not stored.read_by and any(passage.captured_by for passage in stored.document.passages):
+            read_document(stored, MarkedReader())
+        raise
+
+
+def _lies_in(settings: Settings, document: Document, places: tuple[str, ...]) -> bool:
+    channel_name = document.ref.rpartition("/")[0] if document.channel else None
+    names = [name.lower() for name in (channel_name, document.channel, document.repository) if name]
+    folders = tuple(folder_key(settings.beside_config(Path(p))) for p in places if p.startswith(("/", "~", ".")))
+    return document.key.startswith(folders) or any(fnmatchcase(n, place.lower()) for n in names for place in places)

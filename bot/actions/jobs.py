@@ -1,0 +1,84 @@
+"""Running one job: its lease is kept alive, and whatever happens, it ends as done, waiting or visibly failed."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from store import queue
+from store.database import close_connection
+from store.errors import DecidedError, Paused, TryAgain
+from store.queue import Job, State
+
+log = logging.getLogger(__name__)
+
+Handler = Callable[[Job], None]
+
+# Seconds before each further attempt.
+WHILE_SOMEONE_WAITS = (1, 3)
+IN_THE_BACKGROUND = (2, 10, 60, 300, 1800)
+LONGEST_WAIT_IN_A_COMMAND = 120
+
+
+def run(job: Job, handler: Handler, delays: Sequence[float]) -> DecidedError | None:
+    """Gives the error if the job has now failed for good."""
+    try:
+        if job.attempts > len(IN_THE_BACKGROUND) + 1:
+            raise DecidedError("Its worker died every time that it ran. Check the machine's memory.")
+        with _leased(job):
+            handler(job)
+    except Paused as pause:
+        queue.put_back(job, State.PAUSED, str(pause), pause.seconds, counts=False)
+    except DecidedError as error:
+        if isinstance(error, TryAgain) and job.attempts <= len(delays):
+            queue.put_back(job, State.WAITING, str(error), max(error.seconds, delays[job.attempts - 1]))
+            return None
+        return _fail(job, error)
+    except Exception as error:
+        # The frames, without the message, which may quote someone.
+        log.error("Job %d raised %s:\n%s", job.number, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        return _fail(job, DecidedError(f"decided itself failed ({type(error).__name__}). Please report it."))
+    except KeyboardInterrupt:
+        queue.put_back(job, State.WAITING, None, counts=False)
+        raise
+    else:
+        queue.finish(job)
+    return None
+
+
+def see_through(kind: str, key: str, handler: Handler) -> Job | None:
+    """Run the job with this key, or wait for whoever is running it. Gives the job if it is still not done."""
+    while True:
+        if job := queue.claim([kind], key=key):
+            error = run(job, handler, WHILE_SOMEONE_WAITS)
+            if error and error.stops_all:
+                raise error
+        job = queue.find_job(key)
+        if not job or job.state in (State.FAILED, State.PAUSED) or job.due > time.time() + LONGEST_WAIT_IN_A_COMMAND:
+            return job
+        queue.release_orphans()
+        time.sleep(0.05)
+
+
+def _fail(job: Job, error: DecidedError) -> DecidedError:
+    queue.put_back(job, State.FAILED, str(error))
+    return error
+
+
+@contextmanager
+def _leased(job: Job) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(queue.LEASE_SECONDS / 3):
+            with suppress(TryAgain):  # The next beat may find the database back.
+                queue.renew(job)
+            close_connection()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,142 @@
+"""Settings: the environment, then `.env` and `decided.toml` in the home. Nothing comes from the working directory."""
+
+import os
+import tomllib
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from importers.sources import FILE_SOURCES
+from store.access import SYSTEM
+from store.errors import DecidedError
+
+
+class Source(BaseModel):
+    """One `[[sources]]` table of decided.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    kind: str
+    path: Path
+    project: str | None = None
+    private: bool | None = None
+    model: bool = True
+    at: time | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.kind not in FILE_SOURCES:
+            raise ValueError(f"kind must be one of {', '.join(FILE_SOURCES)}")
+        return self
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.path}"
+
+
+def _named(*names: str, default: Any = None) -> Any:
+    """A setting that goes by its service's usual name. It may be a secret, so decided.toml cannot hold it."""
+    return Field(default, validation_alias=AliasChoices(*names), repr=False)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="DECIDED_", env_ignore_empty=True, extra="ignore", frozen=True)
+
+    home: Path
+    config: Path | None = None
+    database_url: str | None = _named("DECIDED_DATABASE_URL", "DATABASE_URL")
+    scopes: str | None = None
+    port: Annotated[int, Field(ge=0, le=65535)] = _named("PORT", default=8000)
+
+    anthropic_api_key: str | None = _named("ANTHROPIC_API_KEY")
+    anthropic_base_url: str | None = _named("ANTHROPIC_BASE_URL")
+    model: str = "claude-sonnet-5-6"
+
+    slack_bot_token: str | None = _named("SLACK_BOT_TOKEN")
+    slack_app_token: str | None = _named("SLACK_APP_TOKEN")
+    slack_signing_secret: str | None = _named("SLACK_SIGNING_SECRET")
+    slack_api_url: str = _named("SLACK_API_URL", default="https://slack.com/api/")
+    emoji: Annotated[tuple[str, ...], NoDecode] = ("brain",)
+
+    sources: tuple[Source, ...] = ()
+    projects: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    nightly: time = time(2)
+    timezone: ZoneInfo = ZoneInfo("UTC")
+
+    @classmethod
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        """decided.toml arrives as arguments, and yields to the others."""
+        return sources["env_settings"], sources["dotenv_settings"], sources["init_settings"]
+
+    @field_validator("emoji", mode="before")
+    @classmethod
+    def _emoji_names(cls, value: Any) -> Any:
+        names = value.replace(",", " ").split() if isinstance(value, str) else value
+        return [str(name).strip(":[]\"'") for name in names] if isinstance(names, list | tuple) else names
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().resolve()
+
+    @field_validator("anthropic_base_url", "slack_api_url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("http://", "https://")):
+            raise ValueError("it must begin with https:// or http://")
+        return url
+
+    @property
+    def store_url(self) -> str:
+        return self.database_url or f"sqlite:///{self.home / 'decided.db'}"
+
+    @property
+    def config_file(self) -> Path:
+        return self.config.expanduser() if self.config else self.home / "decided.toml"
+
+    def beside_config(self, path: Path) -> Path:
+        """A relative path in decided.toml starts from that file's folder."""
+        return self.config_file.parent / path.expanduser()
+
+
+def load_settings() -> Settings:
+    home = Path(os.environ.get("DECIDED_HOME") or "~/.decided").expanduser()
+    settings = _validated(home, {})
+    if settings.config or settings.config_file.exists():
+        settings = _validated(home, _read_config(settings.config_file))
+    SYSTEM.narrowed(settings.scopes)  # An unknown scope is an error before anything runs.
+    return settings
+
+
+def _validated(home: Path, config: dict[str, Any]) -> Settings:
+    try:
+        return Settings(_env_file=home / ".env", _env_file_encoding="utf-8-sig", home=home, **config)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"]))
+        where = f"{name} in decided.toml" if first["loc"][0] in config else _variable(name)
+        raise DecidedError(f"{where} is wrong: {first['msg'].removeprefix('Value error, ')}. Correct it.") from error
+    except (OSError, ValueError) as error:
+        raise DecidedError(f"Cannot read the settings in {home / '.env'} or the environment: {error}.") from error
+
+
+def _variable(name: str) -> str:
+    return f"DECIDED_{name.upper()}" if name in Settings.model_fields else name
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        config = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise DecidedError(f"Cannot read {path}: {error.strerror}. Check DECIDED_CONFIG.") from error
+    except ValueError as error:
+        raise DecidedError(f"{path} is not valid TOML: {error}. Correct it.") from error
+    allowed = {name for name, field in Settings.model_fields.items() if not field.validation_alias} - {"home", "config"}
+    if unknown := sorted(config.keys() - allowed):
+        cure = f"Secrets belong in the environment or .env; the file takes {', '.join(sorted(allowed))}."
+        raise DecidedError(f"{path} cannot set {unknown[0]}. {cure}")
+    return config

@@ -1,0 +1,56 @@
+"""How every surface says the same things about a record."""
+
+from dataclasses import asdict
+from typing import Any
+
+from store.domain import Link, Record, Relation, Review
+
+NOTHING_ON_RECORD = "Nothing on record answers that."
+NO_MODEL = "No ANTHROPIC_API_KEY is set, so the marked reader ran: it takes only text marked as decided."
+
+_LINKS = {
+    (Relation.SUPERSEDES, True, True): "Supersedes",
+    (Relation.SUPERSEDES, False, True): "Superseded by",
+    (Relation.SUPERSEDES, True, False): "Conflicts with, and may replace,",
+    (Relation.SUPERSEDES, False, False): "Conflicts with, and may be replaced by,",
+    (Relation.DUPLICATES, True, True): "Restates",
+    (Relation.DUPLICATES, False, True): "Restated by",
+    (Relation.DUPLICATES, True, False): "May duplicate",
+    (Relation.DUPLICATES, False, False): "May duplicate",
+}
+
+
+def standing(record: Record) -> str:
+    """Such as "accepted, 2026-05-07, unreviewed"."""
+    marks = [
+        record.kind if record.kind != "decision" else "",
+        record.status if record.status != "unknown" else "status unknown",
+        record.date,
+        record.review if record.review is not Review.CONFIRMED else "",
+        record.sensitivity if record.sensitivity != "public" else "",
+        "its source has changed" if record.source_changed else "",
+    ]
+    return ", ".join(filter(None, marks))
+
+
+def link_label(link: Link) -> str:
+    return _LINKS.get((link.relation, link.outgoing, link.confirmed), "Conflicts with")
+
+
+def link_line(link: Link) -> str:
+    return f"{link_label(link)} {link.other_id[:8]}: {link.other_title}"
+
+
+def shorten(text: str, length: int) -> str:
+    """On one line, and marked where it was cut."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def record_json(record: Record) -> dict[str, Any]:
+    sources = [{"kind": source.kind, "ref": source.ref, "url": source.url} for source in record.sources]
+    return {"id": record.id} | asdict(record) | {"sources": sources}

@@ -1,0 +1,68 @@
+"""The threads that work through the queue."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from bot.actions.jobs import IN_THE_BACKGROUND, Handler, run
+from store import queue
+from store.database import close_connection
+from store.errors import TryAgain
+from store.queue import Job, Priority, State
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.2
+# Each thread's lowest priority. Some take no backfill, so that a person's capture never waits behind one.
+THREADS = (Priority.PERSON, Priority.PERSON, Priority.WATCHED, Priority.BACKFILL, Priority.BACKFILL)
+
+
+class Worker:
+    def __init__(self, handlers: Mapping[str, Handler]) -> None:
+        self._handlers = handlers
+        self._stopping = threading.Event()
+        self._running: dict[int, Job] = {}
+        self._threads = [threading.Thread(target=self._work, args=(lowest,), daemon=True) for lowest in THREADS]
+
+    def start(self) -> None:
+        queue.release_orphans()
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self, grace_seconds: float) -> None:
+        """What is not finished in time goes back to the queue, for the next worker to take at once."""
+        self._stopping.set()
+        deadline = time.monotonic() + grace_seconds
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+        for job in list(self._running.values()):
+            with suppress(TryAgain):  # Its lease will run out.
+                queue.put_back(job, State.WAITING, None, counts=False)
+
+    @property
+    def alive(self) -> bool:
+        return all(thread.is_alive() for thread in self._threads)
+
+    def run_next(self, lowest: Priority = Priority.BACKFILL) -> bool:
+        job = queue.claim(self._handlers, priority=lowest)
+        if job is None:
+            return False
+        self._running[job.number] = job
+        try:
+            if error := run(job, self._handlers[job.kind], IN_THE_BACKGROUND):
+                log.error("Job %d (%s) failed: %s", job.number, job.kind, error)
+        finally:
+            self._running.pop(job.number, None)
+        return True
+
+    def _work(self, lowest: Priority) -> None:
+        while not self._stopping.is_set():
+            try:
+                if not self.run_next(lowest):
+                    self._stopping.wait(POLL_SECONDS)
+            except TryAgain as error:
+                log.warning("%s", error)
+                self._stopping.wait(2)
+        close_connection()

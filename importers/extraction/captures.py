@@ -1,0 +1,49 @@
+"""A person's capture is assent, and always leaves a record."""
+
+from dataclasses import replace
+
+from importers.extraction.receipts import receipt_from
+from importers.typed import headline
+from store.domain import CAPTURE, Document, Draft, Passage, Reach, Review, Role, Status
+
+TYPED_IN = "typed"  # The state of a document that someone wrote in order to record it.
+
+
+def with_captures(document: Document, drafts: list[Draft]) -> list[Draft]:
+    for passage in document.passages:
+        if passage.captured_by:
+            drafts = _honour(document, passage, drafts)
+    if document.state == TYPED_IN and len(drafts) == 1:
+        # They vouch for their own words, not for a model's.
+        return [replace(drafts[0], review=Review.CONFIRMED, decision=document.passages[0].text)]
+    return drafts
+
+
+def _honour(document: Document, passage: Passage, drafts: list[Draft]) -> list[Draft]:
+    # Any message of a thread stands for the thread. In loose talk, a message stands for itself.
+    threaded = any(other.parent for other in document.passages)
+    citing = [draft for draft in drafts if any(receipt.passage == passage.key for receipt in draft.receipts)]
+    meant = drafts if threaded else citing
+    if any(draft.status is Status.ACCEPTED for draft in meant):
+        return [replace(d, reach=Reach.LASTING) if d in meant else d for d in drafts]
+    # Of several open proposals, a capture accepts only the one that it was put on.
+    stating = [d for d in citing if any(r.passage == passage.key and r.role is not Role.OBJECTION for r in d.receipts)]
+    chosen = [draft for draft in (stating or meant) if draft.status is Status.PROPOSED]
+    if len(chosen) == 1 and (stating or not citing):
+        return [_accepted(draft, passage) if draft is chosen[0] else draft for draft in drafts]
+    return drafts if meant else [*drafts, _accepted(_as_stated(document, passage), passage)]
+
+
+def _accepted(draft: Draft, passage: Passage) -> Draft:
+    people = dict.fromkeys(filter(None, (draft.receipts[0].speaker, passage.captured_by)))
+    return replace(draft, status=Status.ACCEPTED, reach=Reach.LASTING, decided_by=tuple(people))
+
+
+def _as_stated(document: Document, passage: Passage) -> Draft:
+    return Draft(
+        title=headline(passage.text),
+        decision=passage.text,
+        decided_at=passage.at or document.at,
+        extractor=CAPTURE,
+        receipts=(receipt_from(document, passage, Role.STATEMENT, passage.text),),
+    )

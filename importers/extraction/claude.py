@@ -1,0 +1,77 @@
+"""Claude as an extractor."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from importers.extraction.findings import Citation, Finding
+from importers.extraction.model import Claude
+from importers.extraction.prompt import SYSTEM_PROMPT, Report, ReportedDecision, request_text
+from importers.extraction.windows import windows
+from store.domain import Alternative, Document, Reach, Role, Status
+from store.matching import SAME_QUOTE, overlap
+
+
+@dataclass(frozen=True)
+class ClaudeReader:
+    claude: Claude
+
+    @property
+    def name(self) -> str:
+        return self.claude.model
+
+    def extract(self, document: Document) -> list[Finding]:
+        findings: list[Finding] = []
+        for window in windows(document.passages):
+            report = self.claude.ask(SYSTEM_PROMPT, request_text(document, window), Report)
+            findings = _joined(findings, [_finding(reported) for reported in report.decisions])
+        return findings
+
+
+def _joined(earlier: list[Finding], later: list[Finding]) -> list[Finding]:
+    """Where windows overlap, both report the same decision. The later one has seen how the talk went on."""
+    kept, later = [], list(later)
+    for finding in earlier:
+        twin = next((position for position, other in enumerate(later) if _same(finding, other)), None)
+        if twin is None:
+            kept.append(finding)
+        else:
+            # The earlier one may have seen the reason, and the later one only the end of the exchange.
+            other = later[twin]
+            later[twin] = replace(
+                other,
+                citations=tuple(dict.fromkeys(other.citations + finding.citations)),
+                context=other.context or finding.context,
+                reasoning=other.reasoning or finding.reasoning,
+                alternatives=other.alternatives or finding.alternatives,
+            )
+    return kept + later
+
+
+def _same(one: Finding, other: Finding) -> bool:
+    def stating(finding: Finding) -> list[Citation]:
+        return [citation for citation in finding.citations if citation.role in (Role.STATEMENT, Role.PROPOSAL)]
+
+    return any(a.passage == b.passage and overlap(a.quote, b.quote) >= SAME_QUOTE for a in stating(one) for b in stating(other))
+
+
+def _finding(reported: ReportedDecision) -> Finding:
+    return Finding(
+        title=reported.title,
+        decision=reported.decision,
+        citations=tuple(Citation(cited.passage - 1, Role(cited.role), cited.quote) for cited in reported.receipts),
+        status=Status(reported.status),
+        reach=Reach(reported.reach),
+        context=reported.context,
+        reasoning=reported.stated_reason,
+        alternatives=tuple(Alternative(item.option, item.why_rejected) for item in reported.alternatives),
+        tags=tuple(dict.fromkeys(tag.strip().lower() for tag in reported.tags if tag.strip())),
+        revisit_on=_date(reported.revisit_on),
+        revisit_if=reported.revisit_if,
+    )
+
+
+def _date(text: str) -> str | None:
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError:
+        return None

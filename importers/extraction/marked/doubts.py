@@ -1,0 +1,74 @@
+"""Why words that carry a mark may still be no decision. A false record costs more than a missed one."""
+
+from importers.extraction.marked.marks import words
+
+UNSETTLED = words(
+    r"^\W{0,4}(?:none|nothing|n/?a|tb[dac]|todo|pending|open|deferred|postponed|tabled|undecided|needed|required"
+    r"|keine?r?|offen|aucune?|ningun[ao]|pendiente|なし|未定|无|待定)"
+    r"(?:\W{0,4}$|[,.;:(]| [-–—(]| (?:yet|until|on|so far"
+    r"|today|this|was|were|made|taken|reached|decided|recorded|by|to next|for now)\b)"
+    r"|^\W{0,4}(?:(?:whether|which|maybe|perhaps|probably|propos(?:al|ed)|suggest\w{0,4}|not yet|still|pending|awaiting"
+    r"|waiting|how to|what to|to be|(?:we )?need (?:to decide|more|a decision)|should we|shall we|do we|i (?:think"
+    r"|propose|suggest)|what was decided)\b|\[ \]|\{\{|[<\[][^\[\]<>]{1,80}[>\]]\W{0,2}$)"
+    r"|\b(?:no|not|without|never) (?:\w{1,12} ){0,2}(?:decisions?|consensus|conclusions?|agreement|decided)\b"
+    r"|\b(?:to be (?:decided|determined|confirmed|discussed)|(?:could|did) ?n[o'’]t (?:agree|decide|reach)|tb[dc]"
+    r"|still needs? to|we (?:can|could) either|keine entscheidung|pas de décision)\b"
+)
+# Putting the choice off, or running the meeting.
+PROCEDURAL = words(
+    r"^\W{0,4}(?:(?:to|we|will|should|we['’]ll|let['’]s) ){0,2}"
+    r"(?:disagree|adjourn|reconvene|meet|discuss|revisit|decide"
+    r"|talk|think|consider|follow[ -]up|circle back|come (?:back|prepared)|look (?:into|at)|investigate|explore|ask"
+    r"|check (?:with|whether|if)|reach out|sleep on|take (?:\w{1,10} ){1,2}offline|table (?:this|it|the))\b"
+    r"|\b(?:defer|postpone|continue|resume|park|move|leave|schedule|set up|have)\w{0,3} (?:\w{1,12} ){0,2}"
+    r"(?:decision|discussion|discussing|conversation|topic|vote|call|meeting|deep dive)\b"
+    r"|\b(?:approv|accept|adopt)\w{0,3} (?:[\w'’]{1,12} ){0,4}(?:(?<!\d )minutes|agenda)\b|\bnext meeting\b"
+    r"|\bminutes\b.{0,40}\b(?:approved|accepted)|^\W{0,4}the call\b|\b(?:more|further) discussion\b"
+)
+CHORE = words(
+    r"^\W{0,4}(?:(?:actions?(?: items?)?|ai|todo|owner|due|next steps?|follow[ -]up|date|status|deciders?|notes?)"
+    r"\W{0,3}:"
+    r"|(?!we |it |this )(?-i:@?\w[\w.-]{1,20}(?: [A-Z][\w.]{0,20})?) (?:to|will) (?:write|send|post|draft|create|open"
+    r"|file|update|investigate|follow|look|check|ask|review|prepare|produce|schedule|share|reach|set up|talk|email"
+    r"|contact|propose|work|add|implement|make|do|get|bring|report)(?:e?s)?\b)"
+)
+# Under a heading, these go on about the decision before them.
+COMMENTARY = words(r"^\W{0,4}(?:this|that|these|it|but|however|note|see|for example|thanks?|thank you|https?)\b")
+# What happened to a bug or an outage, and not what was chosen.
+REPORT = words(
+    r"^\W{0,4}(?:(?:we|i) )?(?!approved|accepted|agreed|decided|adopted|rejected|declined)\w{1,20}[^e]ed\b"
+    r"|^\W{0,4}(?:\d|#|https?:|duplicate\b)|\b(?:was|were|outage|incident|root cause|back (?:up|to normal)"
+    r"|(?:is|are|been) (?:fixed|resolved|healthy|green|working))\b"
+)
+# Read in the words that lead up to a mark.
+SUPPOSED = words(
+    r"\b(?:if|once|when|until|unless|whether|before|after(?= $)|assum\w{1,3}|suppose|imagine|pretend|say|says|said"
+    r"|wrote|thought|think|hope|wish|not|never|no|have(?= $)|had(?= $)|did|why|what|how|where|which|that(?= $)|since|because"
+    r"|as(?= $)|like|otherwise|propos\w{1,3}|suggest\w{0,3}|example|according to|wenn|falls|si)\b|n['’]t\b"
+)
+ELSEWHERE = words(
+    r"\b(?:previously|originally|earlier|ago|back in|(?:last|previous) (?:time|week|month|year|meeting|call|job)"
+    r"|(?:old|former) (?:job|company|team))\b"
+)
+TENTATIVE = words(r"\b(?:propos\w{1,3}|draft|pending|tentative|needed|required|tb[dc]|open|not|example|previous)\b")
+JOKE = words(
+    r"\b(?:lol|lmao|rofl|jk|j/k|(?:ha){2,9}|just kidding|joking|april fools?)\b|(?<!\S)/s\b|[😂🤣😜🤪🙃🤡😆]"
+    r"|:(?:joy|rofl|rolling_on_the_floor_laughing|laughing|clown_face|upside_down_face|trollface"
+    r"|stuck_out_tongue\w{0,15}):"
+)
+RETRACTION = words(
+    r"\b(?:(?:scratch|scrap|disregard) (?:that|the above)|changed (?:our|my) minds?|(?:i|we) take (?:that|it) back)\b"
+    r"|^\W{0,4}(?:just kidding|jk)\b"
+)
+DEFEATED = words(r"\b(?:fail(?:ed|s)|defeated|withdr[ae]wn?|tabled|not (?:carr|pass|approv)\w{0,3})\b")
+NOT_YET = words(
+    r"\W{0,4}(?:(?:open |next |proposed )(?:questions?|issues|meeting|week|agenda|resolutions?|decisions?)|proposals?"
+    r"|(?:pending|upcoming|draft) decisions?|decisions? (?:needed|required|to (?:be )?ma[dk]e)|to (?:decide|discuss)"
+    r"|options?|examples?|templates?|.{0,80}\b(?:wrote|writes|said|says|sent(?: us)?(?: this)?)[*_]{0,2}:)\W{0,4}"
+)
+TO_DO = words(r"\W{0,4}(?:agenda(?: items)?|action items?|actions|to-? ?dos?|tagesordnung|ordre du jour)\W{0,4}")
+
+
+def is_no_decision(body: str) -> bool:
+    asks = body.rstrip(" *_)!").endswith(("?", "？"))
+    return asks or not any(map(str.isalpha, body)) or bool(UNSETTLED.search(body) or PROCEDURAL.search(body))

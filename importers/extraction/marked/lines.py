@@ -1,0 +1,78 @@
+"""A document as lines of its writers' own words, each with the headings above it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from store.domain import Document, Passage
+
+FENCED = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|^(?:>|&gt;){3}.*", re.DOTALL | re.MULTILINE)
+OPENING = re.compile(r"(?P<indent>\s*)(?:(?P<hashes>#{1,6}) +|(?P<bullet>[-*+•◦▪]|\d{1,3}[.)]) +)?")
+QUOTATION = re.compile(r'"[^"]*"|“[^“”]*”|«[^«»]*»|„[^„“]*“|`[^`]*`')
+SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[MD][rs])(?<!\b[A-Z])[.!?][\"”)*_]?\s+|[。！？]")
+LABEL_DEPTH, BULLET_DEPTH = 7, 8  # Below every Markdown heading.
+LONGEST_HEADING = 160
+
+
+@dataclass(frozen=True)
+class Line:
+    passage: int
+    text: str  # An exact span of the passage.
+    above: tuple[str, ...]
+
+    @property
+    def parent(self) -> str:
+        return self.above[-1] if self.above else ""
+
+    def heads(self, other: "Line") -> bool:
+        return other.above == (*self.above, as_heading(self.text))
+
+
+def as_heading(text: str) -> str:
+    """The text as one part of a passage's `heading`, cut between words."""
+    text = " ".join(text.split()).replace(" > ", " › ")
+    return text if len(text) <= LONGEST_HEADING else f"{text[:LONGEST_HEADING].rpartition(' ')[0]} …"
+
+
+def own_lines(document: Document) -> list[Line]:
+    # Closing a pull request without merging it withdraws whatever its description claimed.
+    first = 1 if document.state == "closed" else 0
+    passages = list(enumerate(document.passages))[first:]
+    return [line for index, passage in passages if not passage.bot for line in _lines(index, passage)]
+
+
+def sentences(text: str) -> list[str]:
+    """Exact spans that add up to the text. A stop within a quotation ends nothing."""
+    ends = [found.end() for found in SENTENCE_END.finditer(unquoted(text))]
+    return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if start < end]
+
+
+def unquoted(text: str) -> str:
+    """The text with what it quotes blanked out, and of the same length."""
+    return QUOTATION.sub(lambda found: "¤" * len(found[0]), text)
+
+
+def _lines(index: int, passage: Passage) -> Iterator[Line]:
+    """A message or a pull request's description has an outline of its own."""
+    outer = tuple(filter(None, passage.heading.split(" > ")))
+    inner: list[tuple[int, str]] = []
+    for raw in FENCED.sub("\n> \n", passage.text).splitlines():
+        opening = OPENING.match(raw)
+        text = raw[opening.end() :].rstrip() if opening else ""
+        if not (opening and text):
+            if not (inner and inner[-1][0] == LABEL_DEPTH):
+                inner = [each for each in inner if each[0] < LABEL_DEPTH]
+            continue
+        depth = _depth(opening, text)
+        inner = [each for each in inner if each[0] < depth]
+        if not text.startswith((">", "&gt;", "~")):
+            yield Line(index, text, (*outer, *(heading for _, heading in inner)))
+        inner.append((depth, as_heading(text)))
+
+
+def _depth(opening: re.Match[str], text: str) -> int:
+    if opening["hashes"]:
+        return len(opening["hashes"])
+    if not opening["bullet"] and (text.rstrip("*_").endswith((":", "：")) or text[0] == text[-1] == "*"):
+        return LABEL_DEPTH
+    return BULLET_DEPTH + min(len(opening["indent"]), 16)

@@ -1,0 +1,83 @@
+"""The words with which people mark something as decided. Every gap is bounded, so matching takes linear time."""
+
+import re
+
+
+def words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+FIRM = (
+    r"decisions?|decided|agreed|agreements?|consensus|what (?:we|was) (?:decided|agreed)|we (?:decided|agreed)"
+    r"|beschluss|beschlüsse|beschlossen|entscheidung(?:en)?|entschieden|décisions?(?: prises?)?|relevé de décisions"
+    r"|décidé|decisión|decisiones|acuerdos?|decidido|decisão|decisões|decisione|decisioni|besluit(?:en)?|beslut"
+    r"|beslutning|päätös|decyzj[ae]|решени[ея]|решили|постановили|karar|決定事項|決定|决定|决议|決議|결정 ?사항|결정"
+)
+# These also close a bug or an outage.
+LOOSE = r"resolved|resolutions?|conclusions?|outcomes?|verdict|résolution|conclusión|結論|结论"
+LABEL = (
+    r"(?:(?:final|key|team|group|board|meeting|our|general|rough|wg|tsc|design|technical|summary of|further"
+    r"|(?:now,? therefore,? )?(?:be it|it was)(?: further| unanimously)?) )?"
+    rf"(?:{FIRM}|(?P<loose>{LOOSE}))(?:(?: ?/ ?| and | & )(?:{FIRM}|{LOOSE}|actions?|action items|next steps))?"
+    r"(?: (?:made|taken|reached|points?|log|today|(?:from|of|in) (?:the |this |today's )?(?:meeting|call)))?"
+    r"(?: ?#?\d{1,4})?(?: ?\((?P<aside>[^()]{1,40})\))?"
+)
+# Emphasis, emoji, numbering and the openers of speech.
+ORNAMENT = r"(?:[^\w¤?~]|_|:[a-z_]{2,30}:|\[x\]|\d{1,2}[.)]|(?:ok|okay|so|alright|right)\b){0,8}"
+HEADING = words(rf"{ORNAMENT}{LABEL}[*_:： ]{{0,6}}")
+LABELLED = words(
+    rf"{ORNAMENT}(?:#agreed |\[(?:decision|decided)\]:? ?"
+    rf"|{LABEL}[*_]{{0,2}}(?: ?[:：](?!\w+:)| [-–—|]{{1,2}} |—| ?(?:->|=>|→)|(?<=resolved),? that\b))[*_]{{0,2}} *"
+)
+
+GROUP = (
+    r"we|all|everyone|everybody|(?:the )?(?:\w{1,20} )?(?:team|group|board|committee|council|attendees|members"
+    r"|participants|maintainers|directors|meeting|wg|tsc|sig|tc)"
+)
+ADVERBS = r"(?: (?:all|also|have|has|had|just|now|then|finally|therefore|unanimously|collectively)){0,3}"
+# Where a clause starts: "Ken agreed to" is one person's promise, and "Acme decided to" another company's choice.
+CLAUSE = r"(?:^\W{0,4}|[,;:] | [-–—] |\b(?:so|for now|after discussion) )"
+SAID = words(
+    rf"(?:(?:{CLAUSE}|\b(?:and|but) )(?:{GROUP})(?:['’]ve)?|{CLAUSE}it(?: has been| was| is)|\bwe(?:['’]ve)?)"
+    rf"{ADVERBS}"
+    r" (?:(?:decided|agreed|resolved|voted)(?: unanimously)? (?=(?:not )?to |against |on |in favou?r )"
+    r"|decided (?:that )?|(?P<view>agreed|resolved(?= that)) (?:that )?)"
+    rf"|{CLAUSE}(?:(?:decided|agreed|resolved) (?=(?:not )?to )|decided (?:that |on |(?=against ))"
+    r"|(?:the |our )?(?:final )?decision (?:is|was)(?: made| taken)? (?=(?:not )?to |that ))"
+    rf"|^\W{{0,4}}(?:decision (?=to )|unanimous(?: consent| vote| agreement)? (?:to|for|that) |consensus (?:on|to|for) )"
+    rf"|{CLAUSE}(?:(?:the |there (?:was|is) )?(?:general |rough |broad )?(?:consensus|conclusion|agreement)"
+    r"(?: (?:is|was))?(?: reached)? (?=to )|(?P<held>(?:the |there (?:was|is) )?(?:general |rough |broad )?"
+    r"(?:(?:consensus|conclusion) (?:is|was)(?: that)?|(?:consensus|agreement) that)) )"
+    r"|\b(?:wir haben (?:uns )?(?:beschlossen|entschieden|(?:darauf )?geeinigt)|es wurde (?:beschlossen|entschieden)"
+    r"|(?:nous avons|on a|il a été|il est) (?:décidé|convenu)|hemos (?:decidido|acordado)|se (?:decidió|acordó|acuerda)"
+    r"|decidimos|acordamos|(?:foi|ficou) decidido|abbiamo deciso|si è deciso|we hebben besloten|мы решили),? "
+    r"|(?:我们|会议|大家)(?:一致)?决定"
+)
+# "Agreed that the tests are slow" shares an opinion; "agreed that they should run nightly" settles something.
+PRESCRIBES = words(r"\b(?:should|shall|must|will|won['’]t|can|cannot|needs? to|is to|are to|stays?|better|go with)\b")
+
+MOTION = words(
+    r"\b(?:moved|motion(?: (?:was )?(?:made )?by [^.;]{1,60}?)?)(?:,? (?:and )?[^.;]{0,40}?seconded[^.;]{0,40}?)?"
+    r",? (?:to|that) |^\W{0,4}motion: "
+)
+CARRIED = words(
+    r"\b(?:motion|vote|resolution) (?:was |is )?(?:unanimously )?(?:carrie[sd]|passe[sd]|approved|adopted)\b"
+    r"|^\W{0,4}(?:carried|passed|approved)(?: unanimously| \(?\d{1,3}[-–]\d.{0,9})?\W{0,3}$"
+)
+BARE_VERDICT = words(
+    r"(?:approved?|accept(?:ed)?|adopted|agreed|rejected|declined|merged?|closed?|yes|no|go|no-go|go ahead)"
+    r"(?: unanimously)?\W{0,3}"
+)
+
+REASON_LABEL = (
+    r"(?:because|reason(?:s|ing)?|rationale|why|begründung|raison|motivo|理由)[*_]{0,2}(?: ?[:：]|$)[*_]{0,2} *"
+)
+OPENS_REASON = words(rf"\W{{0,4}}(?:{REASON_LABEL}|(?:this is )?because )")
+BECAUSE = words(
+    r"\b(?:because(?! of)|(?=because of |due to |so that )|given that|weil|parce que|porque|perché|omdat|потому что"
+    rf"|since(?= (?:it|we|they|this|that|there|nobody) ))(?: |\b)|因为|\b(?=\w{{3,10}}:){REASON_LABEL}"
+)
+
+
+def is_label(text: str) -> bool:
+    return bool(HEADING.fullmatch(text))

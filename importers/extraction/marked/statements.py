@@ -1,0 +1,110 @@
+"""Where one line states a decision: after a label, under a heading, in a table's column or in so many words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from importers.extraction.marked import doubts, marks
+from importers.extraction.marked.lines import Line, sentences, unquoted
+
+MOST_SENTENCES = 3
+LONGEST_QUOTE = 900
+
+
+@dataclass(frozen=True)
+class Statement:
+    quote: str  # With its mark.
+    body: str  # What was decided.
+    sequel: str = ""  # The next sentence of the line, which may give the reason.
+
+
+def statements(line: Line) -> list[Statement]:
+    if doubts.NOT_YET.fullmatch(line.parent) or marks.is_label(line.text):
+        return []
+    # Minutes are often written straight into the agenda, and then in sentences.
+    if doubts.TO_DO.fullmatch(line.parent) and not line.text.endswith("."):
+        return []
+    found = list(_in_column(line)) or list(_marked(sentences(line.text))) or list(_under_heading(line))
+    return [each for each in found if len(each.quote) <= LONGEST_QUOTE]
+
+
+def opens_list(text: str) -> bool:
+    """Whether what stands under this heading or label is decided."""
+    found = marks.HEADING.fullmatch(text)
+    if found:
+        return not doubts.TENTATIVE.search(found["aside"] or "")
+    lead = f"{text.rstrip(':*_')} to "
+    return text.endswith(":") and bool((said := _said(lead)) and len(said.body.split()) <= 4)
+
+
+def _marked(parts: list[str]) -> Iterator[Statement]:
+    taken = 0
+    for index, sentence in enumerate(parts):
+        if index < taken:
+            continue
+        rest = parts[index + 1 : index + MOST_SENTENCES]
+        if labelled := _labelled(sentence):
+            more = list(takewhile(_elaborates, rest))
+            taken = index + 1 + len(more)
+            tail, sequel = "".join(more), "".join(parts[taken : taken + 1])
+            yield Statement((labelled.quote + tail).strip(), (labelled.body + tail).strip(), sequel)
+        elif said := _said(sentence):
+            yield Statement(said.quote.strip(), said.body.strip(), "".join(rest[:1]))
+
+
+def _labelled(sentence: str) -> Statement | None:
+    # A speaker's name or a topic may come first, as in "Ana: Decision: ...".
+    lead, colon, rest = sentence.partition(": ")
+    inner = colon and len(lead) < 40 and not (doubts.SUPPOSED.search(lead) or doubts.TENTATIVE.search(lead))
+    for text in (sentence, rest) if inner and not doubts.CHORE.match(sentence) else (sentence,):
+        if found := marks.LABELLED.match(unquoted(text)):
+            body = text[found.end() :]
+            if doubts.TENTATIVE.search(found["aside"] or "") or doubts.is_no_decision(body.strip()):
+                return None
+            reports = found["loose"] and doubts.REPORT.search(body) and not marks.PRESCRIBES.search(body)
+            return None if reports or body.rstrip().endswith(":") else Statement(text, body)
+    return None
+
+
+def _said(sentence: str) -> Statement | None:
+    plain = unquoted(sentence)
+    found = marks.SAID.search(plain)
+    if not found or "?" in plain[-4:]:
+        return None
+    lead, body = plain[: found.start()], sentence[found.end() :]
+    if doubts.SUPPOSED.search(lead) or doubts.ELSEWHERE.search(plain[: found.end()]) or doubts.CHORE.match(plain):
+        return None
+    if (found["view"] or found["held"]) and not marks.PRESCRIBES.search(body):
+        return None
+    vague = body.strip(" .").lower().removeprefix("on ").removeprefix("to ") in ("it", "this", "that", "do it")
+    return None if vague or body.rstrip().endswith(":") or doubts.is_no_decision(body) else Statement(sentence, body)
+
+
+def _elaborates(sentence: str) -> bool:
+    stops = (marks.LABELLED, marks.OPENS_REASON, doubts.CHORE)
+    return not (any(stop.match(sentence) for stop in stops) or doubts.is_no_decision(sentence.strip()))
+
+
+def _under_heading(line: Line) -> Iterator[Statement]:
+    if not opens_list(line.parent) or line.text.endswith(":") or " | " in line.text:
+        return
+    first, *rest = sentences(line.text)[: MOST_SENTENCES + 1]
+    if any(doubt.match(first) for doubt in (doubts.CHORE, doubts.COMMENTARY, marks.OPENS_REASON, marks.LABELLED)):
+        return
+    heading = marks.HEADING.fullmatch(line.parent)
+    reports = heading and heading["loose"] and doubts.REPORT.search(first) and not marks.PRESCRIBES.search(first)
+    if not (reports or doubts.is_no_decision(first.strip()) or doubts.TO_DO.fullmatch(first)):
+        more = list(takewhile(_elaborates, rest[: MOST_SENTENCES - 1]))
+        text = "".join([first, *more]).strip()
+        yield Statement(text, text, "".join(rest[len(more) :][:1]))
+
+
+def _in_column(line: Line) -> Iterator[Statement]:
+    """A table's row stands under its header row."""
+    cells = dict(zip(line.parent.lower().split(" | "), line.text.split(" | "), strict=False))
+    if len(cells) < 2 or doubts.TENTATIVE.search(status := cells.get("status", "")) or "progress" in status:
+        return
+    body = next((cell.strip() for header, cell in cells.items() if marks.is_label(header)), "")
+    reason = next((cell for header, cell in cells.items() if marks.OPENS_REASON.match(header)), "")
+    if not doubts.is_no_decision(body):
+        yield Statement(line.text.strip(), body, f"Reason: {reason}")

@@ -1,0 +1,92 @@
+"""One structured question to Claude. Anything short of a whole, valid answer is an error, never an empty result."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from importers.extraction.prices import CACHE_READ, CACHE_WRITE, price_of
+from store.errors import DecidedError, TryAgain
+from store.spend import record_usage
+
+if TYPE_CHECKING:  # The import takes two seconds, so it waits for the first call.
+    import anthropic
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+MAX_TOKENS = 32_000  # Thinking comes out of these too.
+
+
+class ModelUnusable(DecidedError):
+    """The key, account or model name is wrong, so every other call would fail alike."""
+
+    stops_all = True
+
+
+@dataclass(frozen=True)
+class Claude:
+    api_key: str = field(repr=False)
+    model: str
+    base_url: str | None = None
+    timeout: float = 300
+
+    @cached_property
+    def _client(self) -> "anthropic.Anthropic":
+        import anthropic
+
+        # The queue retries: the SDK would wait out any Retry-After, unseen.
+        return anthropic.Anthropic(api_key=self.api_key, base_url=self.base_url, max_retries=0, timeout=self.timeout)
+
+    def ask(self, system: str, text: str, shape: type[Shape]) -> Shape:
+        message = self._send(system, text, shape)
+        self._note_usage(message.usage)
+        if message.stop_reason != "end_turn":
+            cause = {"max_tokens": "was cut off", "refusal": "was a refusal"}.get(str(message.stop_reason))
+            raise TryAgain(f"Claude's answer {cause or f'ended with {message.stop_reason}'}.")
+        try:
+            return shape.model_validate_json("".join(block.text for block in message.content if block.type == "text"))
+        except ValidationError as error:
+            # Pydantic's own message would quote the conversation.
+            raise TryAgain(f"Claude's answer did not fit the schema ({error.errors()[0]['type']}).") from None
+
+    def _send(self, system: str, text: str, shape: type[BaseModel]) -> "anthropic.types.Message":
+        import anthropic
+
+        try:
+            message = self._client.messages.create(
+                model=self.model,
+                max_tokens=MAX_TOKENS,
+                timeout=self.timeout,
+                system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
+                messages=[{"role": "user", "content": text}],
+                output_config={"format": {"type": "json_schema", "schema": anthropic.transform_schema(shape)}},
+            )
+        except anthropic.APIStatusError as error:
+            raise self._explain(error) from error
+        except (anthropic.APIError, ValueError) as error:
+            raise TryAgain("Claude did not answer. Check the network and ANTHROPIC_BASE_URL.") from error
+        if not (isinstance(message, anthropic.types.Message) and message.usage and message.content is not None):
+            raise TryAgain("What answered was not Claude's API. Check ANTHROPIC_BASE_URL.")
+        return message
+
+    def _explain(self, error: "anthropic.APIStatusError") -> DecidedError:
+        status = error.status_code
+        if status in (408, 409, 429) or status >= 500:
+            wait = error.response.headers.get("retry-after", "")
+            return TryAgain(f"Claude is busy or down (HTTP {status}).", float(wait) if wait.isdecimal() else 0)
+        if status in (401, 403):
+            return ModelUnusable("Anthropic refused the API key. Correct ANTHROPIC_API_KEY, or unset it.")
+        if status == 402:
+            return ModelUnusable("The Anthropic account is out of credit. Add credit to it.")
+        if status == 404:
+            return ModelUnusable(f"Anthropic has no model {self.model}. Check DECIDED_MODEL and ANTHROPIC_BASE_URL.")
+        detail = error.body.get("error") if isinstance(error.body, dict) else None
+        reason = str(detail.get("message"))[:200] if isinstance(detail, dict) else "no reason given"
+        return DecidedError(f"Anthropic refused the request (HTTP {status}): {reason}.")
+
+    def _note_usage(self, usage: "anthropic.types.Usage") -> None:
+        written, read = usage.cache_creation_input_tokens or 0, usage.cache_read_input_tokens or 0
+        billed = usage.input_tokens + written * CACHE_WRITE + read * CACHE_READ
+        dollars = price_of(self.model).of(billed, usage.output_tokens)
+        record_usage(self.model, usage.input_tokens + written + read, usage.output_tokens, dollars)

@@ -1,0 +1,20 @@
+"""From a stored document to its records: extract, check the receipts, settle."""
+
+import logging
+
+from importers.extraction.captures import with_captures
+from importers.extraction.findings import Extractor
+from importers.extraction.receipts import check
+from store.documents import Stored
+from store.revisions import settle
+
+log = logging.getLogger(__name__)
+
+
+def read_document(stored: Stored, extractor: Extractor) -> None:
+    document = stored.document
+    checked = [check(document, finding, extractor.name) for finding in extractor.extract(document)]
+    drafts = [draft for draft in checked if draft]
+    if dropped := len(checked) - len(drafts):
+        log.warning("%s: rejected %d reported decision(s) whose quotes are not in the text.", document.ref, dropped)
+    settle(stored.number, stored.content_hash, with_captures(document, drafts), extractor.name)

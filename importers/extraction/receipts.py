@@ -1,0 +1,72 @@
+"""No receipt, no record. Every quote is checked here, and speaker, time and link come from the passage."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from importers.extraction.findings import Citation, Finding
+from importers.extraction.quotes import find_quote
+from store.domain import Document, Draft, Passage, Receipt, Role, Status
+
+# Whatever a model makes of them, these are not a yes.
+NOT_ASSENT = frozenset(
+    {"-1", "thumbsdown", "x", "no_entry", "no_entry_sign", "eyes", "thinking_face", "question", "confused", "joy", "laugh"}
+)
+
+
+def check(document: Document, finding: Finding, extractor: str) -> Draft | None:
+    """The part of the finding that the document proves; None if it proves no statement."""
+    receipts = tuple(dict.fromkeys(r for citation in finding.citations for r in _receipts(document, citation)))
+    stated = [r for role in (Role.STATEMENT, Role.PROPOSAL) for r in receipts if r.role is role]
+    if not stated:
+        return None
+    proposals = {(r.passage, r.quote) for r in receipts if r.role is Role.PROPOSAL} - {(stated[0].passage, stated[0].quote)}
+    receipts = tuple(r for r in receipts if r.role is not Role.ASSENT or (r.passage, r.quote) not in proposals)
+    assents = [receipt for receipt in receipts if receipt.role is Role.ASSENT]
+    status = _status(document, finding.status, bool(assents))
+    deciders = [stated[0], *assents] if status is Status.ACCEPTED else []
+    bots = {passage.author for passage in document.passages if passage.bot}
+    return Draft(
+        title=" ".join(finding.title.split()) or stated[0].quote[:80],
+        decision=finding.decision.strip() or stated[0].quote,
+        context=finding.context,
+        reasoning=finding.reasoning if any(receipt.role is Role.REASON for receipt in receipts) else "",
+        alternatives=finding.alternatives,
+        tags=finding.tags,
+        decided_by=tuple(dict.fromkeys(r.speaker for r in deciders if r.speaker and r.speaker not in bots)),
+        decided_at=max((r.at for r in (stated[0], *assents[:1]) if r.at), default=document.at),
+        status=status,
+        reach=finding.reach,
+        files=document.files,
+        commit=document.commit,
+        revisit_on=finding.revisit_on,
+        revisit_if=finding.revisit_if,
+        extractor=extractor,
+        receipts=tuple(sorted(receipts, key=lambda receipt: list(Role).index(receipt.role))),
+    )
+
+
+def receipt_from(document: Document, passage: Passage, role: Role, quote: str) -> Receipt:
+    url = passage.url or document.url
+    return Receipt(role=role, quote=quote, speaker=passage.author, at=passage.at, url=url, passage=passage.key)
+
+
+def _status(document: Document, claimed: Status, assented: bool) -> Status:
+    if claimed is Status.ACCEPTED and not (assented or document.state == "merged"):
+        return Status.PROPOSED
+    return claimed
+
+
+def _receipts(document: Document, citation: Citation) -> Iterator[Receipt]:
+    if not 0 <= citation.passage < len(document.passages):
+        return
+    passage = document.passages[citation.passage]
+    reaction = next((r for r in passage.reactions if f":{r.emoji}:" == citation.quote.strip()), None)
+    if reaction and citation.role in (Role.ASSENT, Role.OBJECTION):
+        if citation.role is Role.ASSENT and reaction.emoji in NOT_ASSENT:
+            return
+        cited = receipt_from(document, passage, citation.role, f":{reaction.emoji}:")
+        # GitHub counts reactions without names. Nobody seconds their own proposal.
+        people: tuple[str | None, ...] = reaction.people or (None,)
+        yield from (replace(cited, speaker=person) for person in people if person is None or person != passage.author)
+    elif (quote := find_quote(citation.quote, passage.text)) and not (passage.bot and citation.role is Role.ASSENT):
+        yield receipt_from(document, passage, citation.role, quote)

@@ -1,0 +1,49 @@
+"""Cutting a long document into overlapping windows, so that all of it is read and no exchange is only seen halved."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from store.domain import Passage
+
+WINDOW = 60_000  # Characters: about an hour of talk. Recall falls long before the model's context is full.
+OVERLAP = 10_000
+PIECE, PIECE_OVERLAP = 5_000, 500
+FRAME = 80  # What the number, author and punctuation add to each passage.
+
+
+@dataclass(frozen=True)
+class Piece:
+    passage: int
+    text: str
+
+
+def windows(passages: Sequence[Passage]) -> Iterator[list[Piece]]:
+    window: list[Piece] = []
+    size = 0
+    for piece in _pieces(passages):
+        if size + _size(piece) > WINDOW:
+            yield window
+            window = _tail(window)
+            size = sum(map(_size, window))
+        window.append(piece)
+        size += _size(piece)
+    if window:
+        yield window
+
+
+def _pieces(passages: Sequence[Passage]) -> Iterator[Piece]:
+    for number, passage in enumerate(passages):
+        for start in range(0, max(len(passage.text) - PIECE_OVERLAP, 1), PIECE - PIECE_OVERLAP):
+            yield Piece(number, passage.text[start : start + PIECE])
+
+
+def _tail(window: list[Piece]) -> list[Piece]:
+    start, size = len(window), 0
+    while size + _size(window[start - 1]) <= OVERLAP:
+        start -= 1
+        size += _size(window[start])
+    return window[start:]
+
+
+def _size(piece: Piece) -> int:
+    return len(piece.text) + FRAME

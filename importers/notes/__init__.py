@@ -1,0 +1,55 @@
+"""Meeting notes, transcripts and mail, from files or pasted in."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+from importers.files import File, decode, files_in
+from importers.items import Item, Skipped, Unreadable
+from importers.notes.note import Note, parse
+from store.domain import Document
+from store.errors import DecidedError
+
+MAIL = {".eml", ".mbox"}
+SUFFIXES = {".md", ".markdown", ".mdx", ".txt", ".text", ".docx", ".vtt", ".srt", *MAIL}
+
+
+def read(path: Path) -> Iterator[Item]:
+    files = files_in(path, SUFFIXES)
+    yield from (_read_file(file) for file in files if file.path.suffix.lower() not in MAIL)
+    # Mail is read together, because one thread may lie in several files.
+    if mail := [file for file in files if file.path.suffix.lower() in MAIL]:
+        from importers.notes.threads import read_threads
+
+        yield from read_threads(mail)
+
+
+def pasted(text: str, source: str, title: str | None = None) -> Document:
+    text = "\n".join(text.removeprefix("\ufeff").splitlines()).strip()
+    note = parse(text, name=title or "")
+    if not note.passages:
+        raise DecidedError("There is no text to read. Give some notes or a transcript.")
+    key = f"pasted:{sha256(text.encode(errors='replace')).hexdigest()[:16]}"
+    # Cut between words: half of a secret would no longer be recognised and masked.
+    opening = " ".join(note.passages[0].text.split()[:12])
+    return note.document(key=key, source=source, ref=key, title=title or note.title or opening)
+
+
+def _read_file(file: File) -> Item:
+    try:
+        note = _parse_file(file)
+    except DecidedError as error:
+        return Unreadable(file.ref, str(error))
+    if not note.passages:
+        return Skipped(file.ref, "It holds no text.")
+    title = note.title or file.path.stem
+    return note.document(key=file.key, source="notes", ref=file.ref, title=title, repository=file.repository)
+
+
+def _parse_file(file: File) -> Note:
+    suffix = file.path.suffix.lower()
+    if suffix == ".docx":
+        from importers.notes.word import parse_word
+
+        return parse_word(file.read_bytes(), file.path.stem)
+    return parse(decode(file.read_bytes()), file.path.stem, captions=suffix in (".vtt", ".srt"))

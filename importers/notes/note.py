@@ -1,0 +1,70 @@
+"""One text, taken apart: its title, date, sensitivity and passages."""
+
+import re
+from dataclasses import dataclass
+
+import yaml
+
+from importers.notes.captions import caption_format, caption_turns
+from importers.notes.dates import header_lines, meeting_date
+from importers.notes.outline import Outline
+from importers.notes.speakers import with_speakers
+from importers.notes.tagger import FRONT_MATTER, sensitivity_of
+from store.domain import Document, Passage, Sensitivity
+
+DATE_FIELDS = ("meeting_date", "date", "day", "datum", "fecha", "title")
+FIELD = re.compile(r"[\w-]+:")
+
+
+@dataclass(frozen=True)
+class Note:
+    title: str
+    passages: tuple[Passage, ...]
+    at: str | None
+    sensitivity: Sensitivity
+    warnings: tuple[str, ...] = ()
+
+    def document(self, *, key: str, source: str, ref: str, title: str, repository: str | None = None) -> Document:
+        return Document(
+            key=key,
+            source=source,
+            ref=ref,
+            title=title,
+            repository=repository,
+            passages=self.passages,
+            at=self.at,
+            sensitivity=self.sensitivity,
+            warnings=self.warnings,
+        )
+
+
+def parse(text: str, name: str, captions: bool = False) -> Note:
+    """`name` is what the text is called outside itself, such as its file's name."""
+    if text.strip() and (captions or caption_format(text)):
+        turns = caption_turns(text)
+        at, warnings = meeting_date([text.lstrip().partition("\n")[0], name])
+        return Note("", turns, at, sensitivity_of("\n".join([name, *(turn.text for turn in turns)])), warnings)
+    fields, body, unread = _front_matter(text)
+    outline = Outline(body)
+    title = fields.get("title") or outline.title
+    dated = [*(fields.get(field, "") for field in DATE_FIELDS), *header_lines(outline.passages), name]
+    # A vault's `created` is when the page was made, which may be days before the meeting.
+    at, unclear = meeting_date([*dated, fields.get("created", "")])
+    sensitivity = sensitivity_of(text).at_least(sensitivity_of(name))
+    return Note(title, with_speakers(outline.passages), at, sensitivity, unread + unclear)
+
+
+def _front_matter(text: str) -> tuple[dict[str, str], str, tuple[str, ...]]:
+    """Its fields, the text with those lines left blank so that line numbers hold, and any warning."""
+    found = FRONT_MATTER.match(text)
+    if not (found and FIELD.match(found[1].lstrip())):
+        return {}, text, ()
+    try:
+        loaded = yaml.load(found[1], Loader=yaml.BaseLoader)  # Every value stays a string, even a wrong date.
+    except (yaml.YAMLError, RecursionError):
+        loaded = None
+    if not isinstance(loaded, dict):
+        as_text = f"\n{found[1]}\n\n{text[found.end() :]}"
+        return {}, as_text, ("Its front matter is not valid YAML, so it was read as text.",)
+    fields = {re.sub("[ -]", "_", key.lower()): value for key, value in loaded.items() if isinstance(value, str)}
+    return fields, "\n" * found[0].count("\n") + text[found.end() :], ()

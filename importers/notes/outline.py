@@ -1,0 +1,177 @@
+"""Markdown or plain text as passages, each with the headings, labels and list items that it stands under."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from importers.extraction.marked.lines import as_heading
+from importers.notes.dates import heading_date
+from importers.notes.speakers import opens_turn
+from store.domain import Passage
+
+# In notes, indentation is layout and not code, and `[Ana]: yes` is speech and not the definition of a link.
+MARKDOWN = MarkdownIt("js-default").disable(["code", "reference", "strikethrough"])
+COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
+TAG = re.compile(r"</?(?:a|b|br|details|div|em|font|i|img|kbd|li|ol|p|span|strong|sub|summary|sup|u|ul)\b[^<>]*>")
+BULLET = re.compile(r"[•◦▪●○‣·–]\s+")
+LABELLED = re.compile(r"[A-Z][^\s:.,]{0,30}(?: [^\s:.,]{1,30}){0,3}:(?:\s|$)|[A-Z]{4,20}(?: [-–—] |, )")
+SHORT = 50  # No editor wraps a line this early.
+LONG = 110  # Nor this late.
+BOLD_LEVEL = 7  # Below every real heading.
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    level: int
+    heading: str
+    at: str | None  # A running log holds many meetings, each under its date.
+
+
+class Outline:
+    def __init__(self, text: str) -> None:
+        self.title = ""
+        self.passages: list[Passage] = []
+        self._sections: list[Section] = []
+        text = COMMENT.sub(lambda found: "\n" * found[0].count("\n") if found[1] else found[0], text)
+        self._blocks(SyntaxTreeNode(MARKDOWN.parse(text)).children, ())
+
+    def _blocks(self, blocks: list[SyntaxTreeNode], above: tuple[str, ...]) -> None:
+        label: tuple[str, ...] = ()  # What the last paragraph says that the next block is.
+        for block in blocks:
+            if level := _heading_level(block, nested=bool(above), labelled=bool(label)):
+                self._open_section(level, block)
+                label = ()
+            elif block.type == "paragraph":
+                label = self._paragraph(_lines(block), above, label, block.next_sibling)
+            else:
+                self._container(block, above + label)
+                label = ()
+
+    def _container(self, block: SyntaxTreeNode, above: tuple[str, ...]) -> None:
+        if block.type.endswith("_list"):
+            for item in block.children:
+                self._item(item.children, above)
+        elif block.type == "table":
+            header, *rows = (_row(row) for part in block.children for row in part.children)
+            self._add(header, above)
+            for row in rows:
+                self._add(row, (*above, header.text))
+        elif block.type == "fence":
+            self._add(Line(_number(block), f"```\n{block.content}```"), above)
+        elif block.type == "blockquote":
+            # The marks stay, so that no reader takes quoted words for the team's own.
+            self._add(Line(_number(block), "\n".join(f"> {line.text}" for line in _lines(block))), above)
+
+    def _item(self, blocks: list[SyntaxTreeNode], above: tuple[str, ...]) -> None:
+        if blocks and blocks[0].type == "paragraph" and (lines := _lines(blocks[0])):
+            self._paragraph(lines, above, (), None)
+            blocks, above = blocks[1:], (*above, lines[0].text)
+        self._blocks(blocks, above)
+
+    def _paragraph(
+        self, lines: list[Line], above: tuple[str, ...], label: tuple[str, ...], following: SyntaxTreeNode | None
+    ) -> tuple[str, ...]:
+        """Returns the label that the paragraph leaves for the next block."""
+        before_list = bool(following and following.type.endswith("_list"))
+        for line in lines:
+            if _is_label(line.text, heads=line is lines[-1] and before_list) or (
+                line is lines[0] and lines[1:] and not label and _is_title(line.text) and " " not in line.text
+            ):
+                self._add(line, above)
+                label = (line.text,)
+            else:
+                self._add(line, above + label)
+        return label if lines and label == (lines[-1].text,) else ()
+
+    def _open_section(self, level: int, block: SyntaxTreeNode) -> None:
+        line = Line(_number(block), " ".join(line.text for line in _lines(block)))
+        if level == 1 and not self.title and len(self.passages) < 5:
+            self.title = line.text
+        self._sections = list(takewhile(lambda section: section.level < level, self._sections))
+        at = heading_date(line.text) if self.passages else None
+        self._add(line, ())
+        self._sections.append(Section(level, line.text, at or (self._sections[-1].at if self._sections else None)))
+        if at:
+            self.passages[-1] = replace(self.passages[-1], at=at)
+
+    def _add(self, line: Line, above: tuple[str, ...]) -> None:
+        if line.text.strip("| "):
+            trail = (*(section.heading for section in self._sections), *above)
+            heading = " > ".join(filter(None, map(as_heading, trail)))
+            at = self._sections[-1].at if self._sections else None
+            self.passages.append(Passage(text=line.text, place=f"line {line.number}", heading=heading, at=at))
+
+
+def _heading_level(block: SyntaxTreeNode, nested: bool, labelled: bool) -> int:
+    """People also make a heading of a line in bold, or of a numbered topic that stands alone. Zero if it is none."""
+    if block.type == "heading":
+        return int(block.tag[1])
+    if nested or block.type not in ("paragraph", "ordered_list") or len(lines := _lines(block)) != 1:
+        return 0
+    text = lines[0].text
+    if block.type == "ordered_list":
+        following = block.next_sibling
+        return BOLD_LEVEL if following and following.type != "heading" and not labelled and _is_title(text) else 0
+    parts = [part.type for part in block.children[0].children if part.children or part.content]
+    return BOLD_LEVEL + 1 if not labelled and _is_title(text) and (parts == ["strong"] or text.isupper()) else 0
+
+
+def _is_title(text: str) -> bool:
+    return len(text) < SHORT and text[-1] not in ".!?:,;。：" and ": " not in text and not opens_turn(text)
+
+
+def _is_label(text: str, heads: bool) -> bool:
+    return text.endswith((":", "：")) or (heads and _is_title(text))
+
+
+def _row(row: SyntaxTreeNode) -> Line:
+    return Line(_number(row), " | ".join(" ".join(_plain(cell).replace("|", "¦").split()) for cell in row.children))
+
+
+def _number(block: SyntaxTreeNode) -> int:
+    return block.map[0] + 1 if block.map else 0
+
+
+def _lines(block: SyntaxTreeNode) -> list[Line]:
+    """The lines that the writer meant: those that an editor wrapped are joined again."""
+    return [line for node in block.walk() if node.type in ("inline", "fence") for line in _unwrap(node)]
+
+
+def _unwrap(node: SyntaxTreeNode) -> Iterator[Line]:
+    runs: list[tuple[int, list[str]]] = []
+    for number, text in enumerate(map(str.strip, _plain(node).split("\n")), _number(node)):
+        if text and runs and _continues(runs[-1][1][-1], text):
+            runs[-1][1].append(text)
+        elif text:
+            runs.append((number, [text]))
+    for number, texts in runs:
+        bullet = BULLET.match(texts[0])
+        yield Line(number, " ".join(texts)[bullet.end() if bullet else 0 :])
+
+
+def _continues(before: str, text: str) -> bool:
+    if before.endswith((":", "：")) or BULLET.match(text) or LABELLED.match(text) or opens_turn(text):
+        return False
+    if opens_turn(before) == "alone":
+        return False
+    return text[0].islower() or SHORT <= len(before) <= LONG
+
+
+def _plain(node: SyntaxTreeNode) -> str:
+    if node.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if node.type == "code_inline":
+        return f"`{node.content}`"
+    text = "".join(map(_plain, node.children)) if node.children else TAG.sub(" ", node.content)
+    target = MARKDOWN.normalizeLinkText(str(node.attrs.get("href", ""))) if node.type == "link" else ""
+    return f"{text} ({target})" if target.removeprefix("mailto:") not in ("", text) else text

@@ -1,0 +1,83 @@
+"""How closed a text is, by rules and with no model. It must mark itself: mentioning privacy is not enough."""
+
+import re
+
+from store.domain import Sensitivity
+
+FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+# A list item names an option, such as "- private", unless it is a field of the note itself.
+LIST_ITEM = re.compile(r"\s*[-*+] (?!Sensitivity:|Classification:|Confidentiality:|CONFIDENTIAL|Th(?:is|ese) )")
+LEVEL = r"(?:sensitivity|visibility|classification|confidentiality|access|privacy)"
+WORDS = {
+    Sensitivity.CONFIDENTIAL: r"(?:confidential|vertraulich|confidentiel(?:le)?|confidencial|機密|机密|社外秘)",
+    Sensitivity.PRIVATE: "private",
+}
+COMPANY_STAMP = re.compile(r"(?!Not|NOT|Non|NON)[A-Z]\w{1,20} (?:Confidential|CONFIDENTIAL)")
+
+NAME = r"(?!(?:The|Our|Their|This|That|Each|Every|We|It|They|Base|Total|Average|Annual)\b)[A-ZÀ-Þ][a-zß-ÿ]{1,20}\b"
+PAY = r"(?i:salary|compensation|comp|base pay|pay|wages?|bonus|raise|severance|gehalt|salaire|salario)\b"
+PERSONS_PAY = re.compile(
+    rf"\b(?:{NAME}['’]s? (?:\w{{1,15}} ){{0,2}}{PAY}|{PAY} (?:\w{{1,15}} )?(?:for|of|von|de) {NAME}"
+    rf"|{NAME} (?:\w{{1,10}} ){{0,2}}(?:earns?|(?:is|be|was|gets) paid)\b|{NAME}[:,]? {PAY}"
+    rf"|{NAME} (?:\w{{1,10}} ){{0,2}}(?:gets?|got|receives?|makes?|accepted|offered)\b.{{0,40}}\b{PAY}"
+    rf"|(?i:offer|offered|give|gave|pay|hire|promote|raise|bump) {NAME}.{{0,60}}"
+    r"\b(?i:salary|base|bonus|raise))"
+)
+AMOUNT = re.compile(r"(?i)[$€£¥₹] ?\d|\d ?(?:k\b|%|[€£]|usd|eur|gbp|chf|dollars|pounds)|\d\d[,. ]?\d00\b")
+PAY_COLUMN = re.compile(r"(?i)\|\W{0,9}(?:\w{1,10} )?(?:salary|compensation|bonus)\b")
+NAME_COLUMN = re.compile(r"(?i)\b(?:name|employee|person|candidate|who)\b")
+
+
+def sensitivity_of(text: str) -> Sensitivity:
+    front = FRONT_MATTER.match(text)
+    prose = CODE.sub("", text)
+    unlisted = (line for line in prose.replace("**", "").splitlines() if not LIST_ITEM.match(line))
+    lines = [line.strip(" \t*_#>-=!|") for line in unlisted]
+    if _gives_pay(text) or any(map(COMPANY_STAMP.fullmatch, lines)):
+        return Sensitivity.CONFIDENTIAL
+    for level, word in WORDS.items():
+        if (front and _in_front_matter(word, front[1])) or _tagged(word, prose) or _declared(word, lines):
+            return level
+    return Sensitivity.PUBLIC
+
+
+def _in_front_matter(word: str, front: str) -> bool:
+    """Read line by line, so that a slip elsewhere in the YAML cannot open a private note."""
+    for field in re.split(r"\n(?=\w)", front.lower()):
+        key, _, value = field.partition(":")
+        values = set(re.findall(r"[\w-]+", value))
+        if re.fullmatch(rf"(?:is_)?{word}", key.strip()) and values & {"true", "yes", "on", "1"}:
+            return True
+        listed = re.fullmatch(rf"{LEVEL}|tags?|labels?|status", key.strip())
+        if listed and any(re.fullmatch(word, each) for each in values):
+            return True
+        if key == "title" and _declared(word, [value.strip(" \"'")]):
+            return True
+    return False
+
+
+def _tagged(word: str, prose: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![^\s(,])#{word}(?![\w-]| (?:tag|channel|field|method|member)s?\b)", prose))
+
+
+def _declared(word: str, lines: list[str]) -> bool:
+    stamp = rf"(?:(?:strictly|highly|company|streng|private (?:and|&)|privileged (?:and|&)) )?{word}"
+    declaration = re.compile(
+        rf"(?i)^\W{{0,4}}{stamp}(?: (?:and|&) \w{{1,15}})?(?:\W{{0,4}}$|[:.!]\s| ?[-–—|,] | \(| ?do not)"
+        rf"|(?:\[{stamp}\]|\({stamp}\)$|^.{{0,60}} [-–—|] {stamp}$)|^{LEVEL}: (?:\w{{1,15}}[ -])?{word}\b"
+        rf"|\b(?:this (?:note|document|page|meeting|memo|mail|email|message|call|conversation)|these (?:notes|minutes))"
+        rf" (?:is|are) {stamp}\b|\bkeep (?:this|these notes) {stamp}(?:[.,!]|$)"
+    )
+    return any(declaration.search(line) for line in lines)
+
+
+def _gives_pay(text: str) -> bool:
+    for paragraph in text.split("\n\n"):
+        header, _, rows = paragraph.strip().partition("\n")
+        if PAY_COLUMN.search(header) and NAME_COLUMN.search(header) and AMOUNT.search(rows):
+            return True
+        sentences = re.split(r"[.!?]\s|\n(?=[-*#A-Z])", paragraph.replace("**", ""))
+        if any(AMOUNT.search(each) and PERSONS_PAY.search(" ".join(each.split())) for each in sentences):
+            return True
+    return False

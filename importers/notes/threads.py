@@ -1,0 +1,104 @@
+"""Mail files as documents, one for each thread."""
+
+import mailbox
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from email.errors import MessageError
+from functools import reduce
+
+from importers.files import File
+from importers.items import Item, Skipped, Unreadable
+from importers.notes.mail import Mail, parse_mail
+from store.domain import Document, Sensitivity
+from store.errors import DecidedError
+
+PREFIXES = re.compile(r"(?i)(?:(?:re|aw|sv|fwd?|wg) ?: ?|\[[^\[\]]{1,40}\] ?)*")
+REPLY = re.compile(r"(?i)\b(?:re|aw|sv) ?:")
+UNDATED = datetime.max.replace(tzinfo=UTC)
+SAME_TALK = timedelta(days=3)
+
+
+@dataclass(frozen=True)
+class Thread:
+    file: File
+    mails: list[Mail]
+
+
+def read_threads(files: list[File]) -> Iterator[Item]:
+    mails: dict[str, tuple[File, Mail]] = {}
+    for file in files:
+        for mail in _mails_in(file):
+            if isinstance(mail, Mail):
+                mails.setdefault(mail.id, (file, mail))
+            else:
+                yield mail
+    yield from map(_document, _threads(sorted(mails.values(), key=lambda each: each[1].sent or UNDATED)))
+
+
+def _mails_in(file: File) -> Iterator[Mail | Unreadable]:
+    try:
+        messages = _messages(file)
+    except DecidedError as error:
+        yield Unreadable(file.ref, str(error))
+        return
+    for number, data in enumerate(messages, 1):
+        try:
+            yield parse_mail(data)
+        except DecidedError as error:
+            yield Unreadable(file.ref, f"Message {number}: {error}")
+        except (LookupError, MessageError, ValueError):
+            yield Unreadable(file.ref, f"Message {number} has an encoding that cannot be read. Save it as UTF-8.")
+
+
+def _messages(file: File) -> list[bytes]:
+    data = file.read_bytes()
+    if not data.startswith(b"From "):
+        return [data]
+    with closing(mailbox.mbox(file.path, create=False)) as box:
+        return [box.get_bytes(key) for key in box.iterkeys()]
+
+
+def _threads(mails: list[tuple[File, Mail]]) -> list[Thread]:
+    threads: list[Thread] = []
+    by_id: dict[str, Thread] = {}
+    by_subject: dict[str, Thread] = {}
+    for file, mail in mails:
+        subject = PREFIXES.sub("", mail.subject, count=1).casefold()
+        thread = next((by_id[each] for each in (*mail.ancestors, mail.id) if each in by_id), None)
+        namesake = by_subject.get(subject) if subject else None
+        thread = thread or (namesake if namesake and _follows(mail, namesake.mails[-1]) else Thread(file, []))
+        if not thread.mails:
+            threads.append(thread)
+        thread.mails.append(mail)
+        by_subject[subject] = thread
+        by_id.update(dict.fromkeys((*mail.ancestors, mail.id), thread))
+    return threads
+
+
+def _follows(mail: Mail, last: Mail) -> bool:
+    """Some clients send no references. Yet next week's "Weekly sync" is a new thread."""
+    return bool(REPLY.search(mail.subject) or (mail.sent and last.sent and mail.sent - last.sent < SAME_TALK))
+
+
+def _document(thread: Thread) -> Item:
+    file, first = thread.file, thread.mails[0]
+    passages = tuple(
+        replace(passage, place=f"message {number}")
+        for number, mail in enumerate(thread.mails, 1)
+        for passage in mail.passages
+    )
+    if not passages:
+        return Skipped(file.ref, "One of its threads holds no text.")
+    return Document(
+        key=f"{file.key}#{(*first.ancestors, first.id)[0]}",
+        source="notes",
+        ref=file.ref,
+        title=first.subject or file.path.stem,
+        passages=passages,
+        at=first.sent.isoformat() if first.sent else None,
+        sensitivity=reduce(Sensitivity.at_least, (mail.sensitivity for mail in thread.mails)),
+        repository=file.repository,
+    )

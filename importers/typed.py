@@ -1,0 +1,52 @@
+"""A record that a person or an agent wrote directly. Its text is stored as a document too."""
+
+import re
+import textwrap
+from dataclasses import replace
+
+from store.database import now
+from store.domain import Document, Draft, Passage, Receipt, Role, Sensitivity
+from store.errors import DecidedError
+from store.secrets import mask
+from store.tombstones import digest
+
+TITLE_LENGTH = 90
+
+
+def headline(text: str) -> str:
+    first = re.split(r"(?<=[.!?])\s|\n|,? because ", mask(text).strip(), maxsplit=1)[0][: TITLE_LENGTH * 2]
+    lines = textwrap.wrap(first, TITLE_LENGTH) or [""]
+    return lines[0].rstrip(".") + ("…" if len(lines) > 1 else "")
+
+
+def typed_document(
+    draft: Draft,
+    author: str,
+    *,
+    source: str = "manual",
+    project: str | None = None,
+    sensitivity: Sensitivity = Sensitivity.PUBLIC,
+    channel: str | None = None,
+    repository: str | None = None,
+) -> Document:
+    """Keyed by all that it says and who may see it: a repeat is the same document, and betrays no hidden one."""
+    if not (draft.title.strip() and draft.decision.strip()):
+        raise DecidedError("A record needs a title and a decision. Give both.")
+    identity = digest(draft, source, project, sensitivity, channel, repository)
+    at = draft.decided_at or now()
+    quotes = ((Role.STATEMENT, draft.decision), (Role.REASON, draft.reasoning))
+    receipts = tuple(Receipt(role=role, quote=quote, speaker=author, at=at) for role, quote in quotes if quote)
+    texts = (draft.title, draft.context, draft.decision, draft.reasoning)
+    return Document(
+        key=f"typed:{identity}",
+        source=source,
+        ref=f"{source}/{identity[:8]}",
+        title=draft.title,
+        passages=tuple(Passage(text=text, author=author, at=at) for text in texts if text),
+        project=project,
+        at=at,
+        sensitivity=sensitivity,
+        channel=channel,
+        repository=repository,
+        stated=replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor="typed"),
+    )

@@ -1,0 +1,99 @@
+"""Who may see what. Every search, count, link and export starts from one of these filters."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from store.domain import Review, Sensitivity
+from store.errors import DecidedError, NotAllowed
+from store.tables import DocumentRow, RecordRow
+
+EVERYTHING = frozenset(Sensitivity)
+PUBLIC = frozenset({Sensitivity.PUBLIC})
+SCOPES = "no_restriction, exclude_private, exclude_confidential, exclude_source:NAME, min_confidence:0..1, project:NAME"
+
+
+@dataclass(frozen=True)
+class Viewer:
+    name: str
+    cleared: frozenset[Sensitivity] = PUBLIC  # Seen wherever it was said.
+    channels: frozenset[str] = frozenset()  # Membership opens what is private there, never what is confidential.
+    may_write: bool = False
+    may_review: bool = False  # Confirm, edit, dismiss, publish, supersede: never a guest, an outsider or an agent.
+    sees_dismissed: bool = False
+    # Scopes, which only narrow.
+    at_most: frozenset[Sensitivity] = EVERYTHING
+    excluded_sources: frozenset[str] = frozenset()
+    min_confidence: float = 0
+    projects: frozenset[str] | None = None
+
+    def narrowed(self, scopes: str | None) -> "Viewer":
+        """With a call's own scopes, which never widen."""
+        viewer, projects = self, set()
+        for scope in _split(scopes):
+            match scope.split(":", 1):
+                case ["no_restriction"]:
+                    pass
+                case ["exclude_private"]:
+                    viewer = replace(viewer, at_most=viewer.at_most & PUBLIC)
+                case ["exclude_confidential"]:
+                    viewer = replace(viewer, at_most=viewer.at_most - {Sensitivity.CONFIDENTIAL})
+                case ["exclude_source", name] if name:
+                    viewer = replace(viewer, excluded_sources=viewer.excluded_sources | {name})
+                case ["min_confidence", level] if level.replace(".", "", 1).isdecimal() and float(level) <= 1:
+                    viewer = replace(viewer, min_confidence=max(viewer.min_confidence, float(level)))
+                case ["project", name] if name:
+                    projects.add(name)
+                case _:
+                    raise DecidedError(f"Unknown scope {scope!r}. The scopes are {SCOPES}.")
+        if not projects:
+            return viewer
+        return replace(viewer, projects=frozenset(projects if self.projects is None else projects & self.projects))
+
+    def granted(self, scopes: str | None) -> "Viewer":
+        """With the operator's scopes, among which `no_restriction` widens."""
+        return (replace(self, cleared=EVERYTHING) if "no_restriction" in _split(scopes) else self).narrowed(scopes)
+
+    def must_write(self) -> None:
+        if not self.may_write:
+            raise NotAllowed("You have read-only access. Ask whoever runs decided for a token that may write.")
+
+    def must_review(self) -> None:
+        if not self.may_review:
+            raise NotAllowed("Only a full member of the team can review or change a record. Ask one to do it.")
+
+
+# The product's own work, such as extraction. What it reads reaches people only through their own viewer.
+SYSTEM = Viewer("decided", cleared=EVERYTHING, may_write=True, may_review=True, sees_dismissed=True)
+
+
+def visible_records(viewer: Viewer, records: Any = RecordRow) -> Any:
+    visible = _visible(viewer, records)
+    return visible if viewer.sees_dismissed else visible & (records.review != Review.DISMISSED)
+
+
+def visible_documents(viewer: Viewer) -> Any:
+    visible = _visible(viewer, DocumentRow)
+    return visible if viewer.sees_dismissed else visible & ~DocumentRow.withheld
+
+
+def in_projects(table: Any, projects: frozenset[str]) -> Any:
+    """What has no project is the whole company's."""
+    return table.project.in_(sorted(projects)) | table.project.is_null()
+
+
+def _visible(viewer: Viewer, table: Any) -> Any:
+    visible = table.sensitivity.in_(sorted(viewer.cleared & viewer.at_most))
+    if viewer.channels:
+        opened = sorted(viewer.at_most - {Sensitivity.CONFIDENTIAL})
+        visible |= table.channel.in_(sorted(viewer.channels)) & table.sensitivity.in_(opened)
+    if viewer.excluded_sources:
+        visible &= table.source.not_in(sorted(viewer.excluded_sources))
+    if viewer.min_confidence:
+        visible &= table.confidence >= viewer.min_confidence
+    if viewer.projects is not None:
+        visible &= in_projects(table, viewer.projects)
+    return visible
+
+
+def _split(scopes: str | None) -> list[str]:
+    return [scope.strip() for scope in (scopes or "").split(",") if scope.strip()]

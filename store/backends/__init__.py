@@ -1,0 +1,70 @@
+"""The seam: all that differs between SQLite and PostgreSQL."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, ClassVar
+
+from peewee import Database, DatabaseError, IntegrityError, InterfaceError
+
+from store.errors import TryAgain
+
+
+class StoreUnavailable(TryAgain):
+    pass
+
+
+class Backend(Database, ABC):
+    """A text index holds each row's terms, already stemmed. Ranking is ours, so both back ends rank alike."""
+
+    column_types: ClassVar[Mapping[str, str]]
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[object]:
+        """A transaction that may read and then write."""
+
+    @abstractmethod
+    def migrating(self) -> AbstractContextManager[object]:
+        """Keeps every other process from migrating."""
+
+    @abstractmethod
+    def unclaimed(self, query: Any) -> Any:
+        """The query, passing over rows that another worker is claiming."""
+
+    @abstractmethod
+    def create_index(self, index: str) -> None: ...
+
+    @abstractmethod
+    def add_to_index(self, index: str, entries: Sequence[tuple[int, Sequence[str]]]) -> None: ...
+
+    @abstractmethod
+    def occurrences(self, index: str, term: str) -> str:
+        """Comma-separated row numbers, one for each time that the term occurs."""
+
+    @abstractmethod
+    def vocabulary(self, index: str) -> list[str]: ...
+
+    @abstractmethod
+    def scrub(self, indexes: Sequence[str]) -> None:
+        """Take what was deleted out of the files on disk."""
+
+    @abstractmethod
+    def cure(self) -> str: ...
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except (DatabaseError, InterfaceError) as error:
+            cause = str(error).partition("\n")[0]
+            raise StoreUnavailable(f"The database failed: {cause}. {self.cure()}") from error
+
+    def connect(self, reuse_if_open: bool = False) -> bool:
+        with self.explained():
+            return super().connect(reuse_if_open)
+
+    def execute_sql(self, sql: str, params: Any = None) -> Any:
+        with self.explained():
+            return super().execute_sql(sql, params)  # type: ignore[no-untyped-call]

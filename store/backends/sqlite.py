@@ -1,0 +1,74 @@
+"""SQLite with WAL and FTS5: the store of one machine."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+from filelock import FileLock
+from peewee import SqliteDatabase
+
+from store.backends import Backend
+
+LOCK_WAIT_SECONDS = 60
+
+
+class Sqlite(Backend, SqliteDatabase):
+    column_types: ClassVar[Mapping[str, str]] = {"serial": "INTEGER PRIMARY KEY AUTOINCREMENT", "blob": "BLOB"}
+
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            path.touch(mode=0o600)
+        pragmas = {"foreign_keys": 1, "secure_delete": 1, "synchronous": "full"}
+        super().__init__(str(path), pragmas=pragmas, timeout=LOCK_WAIT_SECONDS)
+        # SQLite's own wait is a sleep that backs off, so threads queue here instead.
+        self.turn = threading.RLock()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self.turn, self.explained(), self.atomic("IMMEDIATE"):
+            yield
+
+    @contextmanager
+    def migrating(self) -> Iterator[None]:
+        # The switch to WAL ignores the busy timeout, so it needs a lock of its own.
+        with FileLock(f"{self.database}.lock", mode=0o600):
+            self.execute_sql("PRAGMA journal_mode = wal")
+            yield
+
+    def rollback(self) -> None:
+        # On a full disk SQLite has already rolled back, and a second try would hide that cause.
+        if self._state.conn.in_transaction:
+            super().rollback()
+
+    def unclaimed(self, query: Any) -> Any:
+        return query
+
+    def create_index(self, index: str) -> None:
+        self.execute_sql(f"""CREATE VIRTUAL TABLE {index} USING fts5(terms, tokenize="ascii tokenchars '+#'")""")
+        self.execute_sql(f"CREATE VIRTUAL TABLE {index}_instances USING fts5vocab({index}, instance)")
+        self.execute_sql(f"CREATE VIRTUAL TABLE {index}_terms USING fts5vocab({index}, row)")
+
+    def add_to_index(self, index: str, entries: Sequence[tuple[int, Sequence[str]]]) -> None:
+        for number, terms in entries:
+            self.execute_sql(f"INSERT INTO {index} (rowid, terms) VALUES (?, ?)", (number, " ".join(terms)))
+
+    def occurrences(self, index: str, term: str) -> str:
+        found = self.execute_sql(f"SELECT group_concat(doc) FROM {index}_instances WHERE term = ?", (term,))
+        return found.fetchone()[0] or ""
+
+    def vocabulary(self, index: str) -> list[str]:
+        return [term for (term,) in self.execute_sql(f"SELECT term FROM {index}_terms")]
+
+    def scrub(self, indexes: Sequence[str]) -> None:
+        # FTS5 only marks a row as deleted; merging its segments drops the words, and the log holds old pages.
+        with self.writing():
+            for index in indexes:
+                self.execute_sql(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+        self.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def cure(self) -> str:
+        return (
+            f"Check that {self.database} is a decided store, that its disk has room and that nothing holds it locked."
+        )

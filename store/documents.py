@@ -1,0 +1,132 @@
+"""Storing documents and reading them back. Storing the same one again changes nothing."""
+
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
+from typing import Any
+
+from store.access import Viewer, visible_documents
+from store.database import now, write_lock
+from store.domain import Document, Sensitivity
+from store.errors import NotFound
+from store.links import apply_claims
+from store.passages import add_passages, keyed, load_passages, merged, remove_passages
+from store.revisions import follow_document, settle
+from store.secrets import masked
+from store.tables import DocumentRow, PassageRow
+from store.tombstones import digest, without_erased
+
+_COLUMNS = [field.name for field in fields(Document) if hasattr(DocumentRow, field.name)]
+
+
+class Change(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    ERASED = "erased"  # Someone had it forgotten, so it was not stored.
+
+
+@dataclass(frozen=True)
+class Saved:
+    change: Change
+    number: int = 0
+    unread: bool = False  # No extractor has read this text yet.
+
+
+@dataclass(frozen=True)
+class Stored:
+    number: int
+    document: Document
+    content_hash: str
+    read_by: str | None  # The extractor that has read this very text.
+
+
+def save_document(document: Document, *, by: str = "decided", reopen: bool = False) -> Saved:
+    """A stored document keeps its project if this copy names none, and is opened up only with `reopen`."""
+    with write_lock():
+        row, ready = _prepare(document, reopen)
+        saved = _compare(row, ready)
+        if ready is None or saved.change is Change.UNCHANGED:
+            if row and ready and ready.as_of != row.as_of:
+                DocumentRow.update(as_of=ready.as_of).where(DocumentRow.number == row.number).execute()
+            return saved
+        row = _write(row, ready)
+        if ready.stated:
+            settle(row.number, row.content_hash, [ready.stated], ready.stated.extractor, by=by)
+            apply_claims(row, ready.replaces, ready.replaced_by)
+        return replace(saved, number=row.number)
+
+
+def preview_document(document: Document) -> tuple[Saved, Document | None]:
+    """What `save_document` would do, and the text that it would store."""
+    row, ready = _prepare(document, reopen=False)
+    return _compare(row, ready), ready
+
+
+def load_document(viewer: Viewer, which: int | str) -> Stored:
+    """By number or by key."""
+    found = DocumentRow.number == which if isinstance(which, int) else DocumentRow.key == which
+    row = DocumentRow.get_or_none(found, visible_documents(viewer))
+    if row is None:
+        raise NotFound("There is no such document. `decided sources` lists them.")
+    values: dict[str, Any] = {name: getattr(row, name) for name in _COLUMNS}
+    values["sensitivity"] = Sensitivity(row.sensitivity)
+    document = Document(**values, passages=load_passages(row.number))
+    return Stored(row.number, document, row.content_hash, row.read_by if row.read_hash == row.content_hash else None)
+
+
+def _prepare(document: Document, reopen: bool) -> tuple[DocumentRow | None, Document | None]:
+    document = masked(document)
+    document = replace(document, passages=keyed(document.passages))
+    row = DocumentRow.get_or_none(DocumentRow.key == document.key)
+    if row:
+        document = _over(row, document, reopen)
+    return row, without_erased(document)
+
+
+def _over(row: DocumentRow, document: Document, reopen: bool) -> Document:
+    """This copy laid over the stored one."""
+    if document.as_of is not None and row.as_of is not None:
+        stored = load_passages(row.number)
+        if document.as_of >= row.as_of:
+            document = replace(document, passages=merged(stored, document.passages), url=document.url or row.url)
+        else:
+            kept = {name: getattr(row, name) for name in ("title", "ref", "url", "at", "as_of")}
+            document = replace(document, passages=merged(document.passages, stored), **kept)
+    if not reopen:
+        closed = document.sensitivity.at_least(Sensitivity(row.sensitivity))
+        document = replace(document, sensitivity=closed, for_model=document.for_model and row.for_model)
+    return replace(document, project=document.project or row.project)
+
+
+def _compare(row: DocumentRow | None, document: Document | None) -> Saved:
+    if document is None:
+        return Saved(Change.ERASED)
+    if row is None:
+        return Saved(Change.NEW, unread=not document.stated)
+    change = Change.UNCHANGED if row.copy_hash == _copy_hash(document) else Change.CHANGED
+    return Saved(change, row.number, unread=not document.stated and row.read_hash != _content_hash(document))
+
+
+def _write(row: DocumentRow | None, document: Document) -> DocumentRow:
+    values: dict[str, Any] = {name: getattr(document, name) for name in _COLUMNS}
+    values |= {"copy_hash": _copy_hash(document), "content_hash": _content_hash(document)}
+    values |= {"is_record": bool(document.stated), "stored_at": now()}
+    if row is None:
+        row = DocumentRow.create(**values)
+    else:
+        for name, value in values.items():
+            setattr(row, name, value)
+        row.save()
+        remove_passages(PassageRow.document == row.number)
+        follow_document(row)
+    add_passages(row.number, document.passages)
+    return row
+
+
+def _copy_hash(document: Document) -> str:
+    return digest(replace(document, as_of=None, warnings=()))
+
+
+def _content_hash(document: Document) -> str:
+    said = [(p.text, p.author, p.bot, p.at, p.heading, p.reactions, p.captured_by) for p in document.passages]
+    return digest(said, document.state, document.at, document.files)

@@ -1,0 +1,63 @@
+"""Narrowing a list or a search, always within what the viewer may see."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from peewee import fn
+
+from store.access import Viewer, in_projects, visible_records
+from store.domain import Kind, Reach, Relation, Review, Status
+from store.links import CONFIRMED
+from store.secrets import mask
+from store.tables import LinkRow, RecordRow
+
+# These have tools of their own, and would crowd out decisions.
+ASKED_FOR_BY_NAME = (Kind.LESSON, Kind.OBSERVATION)
+
+
+@dataclass(frozen=True)
+class Filters:
+    project: str | None = None
+    tags: tuple[str, ...] = ()
+    source: str | None = None
+    status: Status | None = None
+    review: Review | None = None
+    reach: Reach | None = None
+    kind: Kind | None = None
+    person: str | None = None
+    since: str | None = None
+    until: str | None = None
+    document: int | None = None
+
+
+def matching(viewer: Viewer, filters: Filters) -> Any:
+    where = visible_records(viewer)
+    where &= RecordRow.kind == filters.kind if filters.kind else RecordRow.kind.not_in(ASKED_FOR_BY_NAME)
+    for name in ("source", "review", "reach"):
+        if value := getattr(filters, name):
+            where &= getattr(RecordRow, name) == mask(value)
+    if filters.document:
+        where &= RecordRow.document == filters.document
+    if filters.project:
+        where &= in_projects(RecordRow, frozenset({mask(filters.project)}))
+    for tag in filters.tags:
+        where &= RecordRow.tags.cast("text").contains(json.dumps(mask(tag), ensure_ascii=False))
+    if filters.person:
+        where &= RecordRow.decided_by.cast("text").contains(json.dumps(mask(filters.person), ensure_ascii=False)[1:-1])
+    if filters.since:
+        where &= RecordRow.decided_at >= filters.since
+    if filters.until:
+        where &= fn.SUBSTR(RecordRow.decided_at, 1, 10) <= filters.until
+    if filters.status is Status.SUPERSEDED:
+        where &= (RecordRow.status == filters.status) | _superseded(viewer)
+    elif filters.status:
+        where &= (RecordRow.status == filters.status) & ~_superseded(viewer)
+    return where
+
+
+def _superseded(viewer: Viewer) -> Any:
+    newer = RecordRow.alias()
+    links = LinkRow.select(LinkRow.other).join(newer, on=newer.number == LinkRow.record)
+    links = links.where(LinkRow.relation == Relation.SUPERSEDES, LinkRow.state == CONFIRMED)
+    return RecordRow.number.in_(links.where(visible_records(viewer, newer)))

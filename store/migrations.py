@@ -1,0 +1,134 @@
+"""Numbered, append-only migrations. Each spells out its columns, because the models change and it must not."""
+
+from collections.abc import Callable
+
+from store.backends import Backend
+from store.errors import DecidedError
+
+MIGRATIONS: list[Callable[[Backend], None]] = []
+
+
+def migration(step: Callable[[Backend], None]) -> Callable[[Backend], None]:
+    MIGRATIONS.append(step)
+    return step
+
+
+def migrate(db: Backend) -> None:
+    if _version(db) == len(MIGRATIONS):
+        return
+    with db.migrating():
+        for number in range(_version(db), len(MIGRATIONS)):
+            with db.writing():
+                db.execute_sql("CREATE TABLE IF NOT EXISTS decided_migration (number INTEGER PRIMARY KEY)")
+                MIGRATIONS[number](db)
+                db.execute_sql(f"INSERT INTO decided_migration VALUES ({number + 1})")
+
+
+def _version(db: Backend) -> int:
+    tables = db.get_tables()
+    if "decided_migration" not in tables:
+        if tables:
+            raise DecidedError(
+                f"The database holds another application's tables, such as {tables[0]}, and was left untouched. "
+                "Set DECIDED_DATABASE_URL to an empty database."
+            )
+        return 0
+    version: int = db.execute_sql("SELECT max(number) FROM decided_migration").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise DecidedError("A newer version of decided wrote this store, so it was left untouched. Upgrade decided.")
+    return version
+
+
+def _run(db: Backend, script: str) -> None:
+    for statement in script.format_map(db.column_types).split(";"):
+        db.execute_sql(statement)
+
+
+@migration
+def m001_memory(db: Backend) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE decided_generation (generation BIGINT NOT NULL);
+        INSERT INTO decided_generation VALUES (0);
+
+        CREATE TABLE document (
+            number {serial}, key TEXT NOT NULL UNIQUE, source TEXT NOT NULL, ref TEXT NOT NULL, title TEXT NOT NULL,
+            url TEXT, project TEXT, at TEXT, sensitivity TEXT NOT NULL, channel TEXT, repository TEXT,
+            files TEXT NOT NULL, "commit" TEXT, state TEXT NOT NULL, as_of DOUBLE PRECISION,
+            for_model BOOLEAN NOT NULL, confidence DOUBLE PRECISION NOT NULL, is_record BOOLEAN NOT NULL,
+            withheld BOOLEAN NOT NULL, copy_hash TEXT NOT NULL, content_hash TEXT NOT NULL, read_hash TEXT,
+            read_by TEXT, stored_at TEXT NOT NULL);
+        CREATE INDEX document_channel ON document (channel);
+        CREATE INDEX document_content ON document (content_hash);
+
+        CREATE TABLE passage (
+            number {serial}, document BIGINT NOT NULL REFERENCES document ON DELETE CASCADE,
+            position INTEGER NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL, author TEXT, bot BOOLEAN NOT NULL,
+            at TEXT, url TEXT, place TEXT NOT NULL, heading TEXT NOT NULL, parent TEXT, reactions TEXT NOT NULL,
+            captured_by TEXT, length INTEGER NOT NULL);
+        CREATE INDEX passage_document ON passage (document, position);
+        CREATE INDEX passage_key ON passage (key);
+
+        CREATE TABLE record (
+            number {serial}, id TEXT NOT NULL UNIQUE, document BIGINT NOT NULL REFERENCES document,
+            kind TEXT NOT NULL, title TEXT NOT NULL, context TEXT NOT NULL, decision TEXT NOT NULL,
+            reasoning TEXT NOT NULL, alternatives TEXT NOT NULL, consequences TEXT NOT NULL, notes TEXT NOT NULL,
+            outcome TEXT NOT NULL, tags TEXT NOT NULL, decided_by TEXT NOT NULL, decided_at TEXT,
+            status TEXT NOT NULL, review TEXT NOT NULL, reach TEXT NOT NULL, files TEXT NOT NULL, "commit" TEXT,
+            revisit_on TEXT, revisit_if TEXT NOT NULL, extractor TEXT NOT NULL, project TEXT, repository TEXT,
+            source TEXT NOT NULL, sensitivity TEXT NOT NULL, channel TEXT, confidence DOUBLE PRECISION NOT NULL,
+            published BOOLEAN NOT NULL, edited TEXT NOT NULL, source_changed BOOLEAN NOT NULL,
+            length INTEGER NOT NULL, stored_at TEXT NOT NULL);
+        CREATE INDEX record_document ON record (document);
+        CREATE INDEX record_newest ON record (coalesce(decided_at, ''), number);
+
+        CREATE TABLE receipt (
+            number {serial}, record BIGINT NOT NULL REFERENCES record ON DELETE CASCADE,
+            document BIGINT NOT NULL REFERENCES document ON DELETE CASCADE, passage TEXT NOT NULL,
+            role TEXT NOT NULL, quote TEXT NOT NULL, speaker TEXT, at TEXT, url TEXT);
+        CREATE INDEX receipt_record ON receipt (record);
+        CREATE INDEX receipt_document ON receipt (document);
+
+        CREATE TABLE link (
+            number {serial}, record BIGINT NOT NULL REFERENCES record ON DELETE CASCADE,
+            other BIGINT NOT NULL REFERENCES record ON DELETE CASCADE, relation TEXT NOT NULL, state TEXT NOT NULL,
+            origin TEXT NOT NULL, UNIQUE (record, other, relation));
+        CREATE INDEX link_other ON link (other);
+
+        CREATE TABLE claim (
+            number {serial}, document BIGINT NOT NULL REFERENCES document ON DELETE CASCADE,
+            newer TEXT NOT NULL, older TEXT NOT NULL);
+        CREATE INDEX claim_document ON claim (document);
+        CREATE INDEX claim_newer ON claim (newer);
+        CREATE INDEX claim_older ON claim (older);
+
+        CREATE TABLE event (
+            number {serial}, record BIGINT NOT NULL REFERENCES record ON DELETE CASCADE, at TEXT NOT NULL,
+            actor TEXT NOT NULL, field TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL);
+        CREATE INDEX event_record ON event (record);
+
+        CREATE TABLE tombstone (digest TEXT PRIMARY KEY, document TEXT NOT NULL);
+        CREATE INDEX tombstone_document ON tombstone (document);
+
+        CREATE TABLE job (
+            number {serial}, kind TEXT NOT NULL, key TEXT NOT NULL UNIQUE, payload TEXT NOT NULL,
+            label TEXT NOT NULL, priority INTEGER NOT NULL, recency TEXT NOT NULL, state TEXT NOT NULL,
+            attempts INTEGER NOT NULL, due DOUBLE PRECISION NOT NULL, holder TEXT, again DOUBLE PRECISION,
+            once BOOLEAN NOT NULL, error TEXT, queued DOUBLE PRECISION NOT NULL);
+        CREATE INDEX job_next ON job (state, priority, recency);
+
+        CREATE TABLE cursor (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+        CREATE TABLE usage (
+            number {serial}, day TEXT NOT NULL, model TEXT NOT NULL, input_tokens BIGINT NOT NULL,
+            output_tokens BIGINT NOT NULL, dollars DOUBLE PRECISION NOT NULL);
+        CREATE INDEX usage_day ON usage (day);
+
+        CREATE TABLE card (
+            document BIGINT PRIMARY KEY REFERENCES document ON DELETE CASCADE, channel TEXT NOT NULL, thread TEXT,
+            message TEXT, shown TEXT NOT NULL)
+        """,
+    )
+    db.create_index("record_index")
+    db.create_index("passage_index")

@@ -1,0 +1,62 @@
+"""A document's passages: their keys, and how they are stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from peewee import chunked
+
+from store.database import backend
+from store.domain import Passage
+from store.search.index import PASSAGE_INDEX, unindex
+from store.search.terms import terms
+from store.tables import PassageRow
+from store.tombstones import digest
+
+_FIELDS = [field.name for field in fields(Passage)]
+
+
+def keyed(passages: Iterable[Passage]) -> tuple[Passage, ...]:
+    """A passage with no key of its own is known by its text, so it keeps its key when lines move."""
+    seen: Counter[str] = Counter()
+    result = []
+    for passage in passages:
+        seen[passage.text] += 1
+        result.append(passage if passage.key else replace(passage, key=digest(passage.text, seen[passage.text])[:16]))
+    return tuple(result)
+
+
+def merged(older: Sequence[Passage], newer: Sequence[Passage]) -> tuple[Passage, ...]:
+    by_key = {passage.key: passage for passage in older}
+    for passage in newer:
+        known = by_key.get(passage.key, passage)
+        captured_by = known.captured_by or passage.captured_by
+        by_key[passage.key] = replace(passage, captured_by=captured_by, url=passage.url or known.url)
+    return tuple(sorted(by_key.values(), key=lambda passage: (passage.at or "", passage.key)))
+
+
+def passage_of(row: PassageRow) -> Passage:
+    return Passage(**{name: getattr(row, name) for name in _FIELDS})
+
+
+def load_passages(document: int) -> tuple[Passage, ...]:
+    rows = PassageRow.select().where(PassageRow.document == document).order_by(PassageRow.position)
+    return tuple(map(passage_of, rows))
+
+
+def add_passages(document: int, passages: Sequence[Passage]) -> None:
+    found = [terms(passage.text) for passage in passages]
+    rows = [
+        {name: getattr(passage, name) for name in _FIELDS}
+        | {"document": document, "position": position, "length": len(found[position])}
+        for position, passage in enumerate(passages)
+    ]
+    for batch in chunked(rows, 500):
+        added = PassageRow.insert_many(batch).returning(PassageRow.number, PassageRow.position).tuples().execute()
+        backend().add_to_index(PASSAGE_INDEX, [(number, found[position]) for number, position in list(added)])
+
+
+def remove_passages(which: Any) -> None:
+    unindex(PASSAGE_INDEX, list(PassageRow.select(PassageRow.number).where(which).scalars()))
+    PassageRow.delete().where(which).execute()

@@ -1,0 +1,167 @@
+"""The job queue. A job commits with its input and is leased, not removed, so it outlives a killed worker."""
+
+import os
+import socket
+import time
+import uuid
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from peewee import Case
+
+from store.database import backend, transaction
+from store.secrets import mask, masked
+from store.tables import JobRow
+
+LEASE_SECONDS = 30
+REMEMBER_SECONDS = 7 * 86400  # Slack redelivers an event for a day at most.
+
+
+class Priority(IntEnum):
+    BACKFILL = 0
+    WATCHED = 1
+    PERSON = 2  # Someone is waiting for it.
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    PAUSED = "paused"
+    RUNNING = "running"
+    FAILED = "failed"
+    DONE = "done"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    kind: str
+    key: str  # There is one job to a key, and so one worker.
+    label: str
+    payload: Mapping[str, Any] = field(default_factory=dict)
+    priority: int = Priority.BACKFILL
+    recency: str = ""  # Within a priority, the latest time goes first.
+    once: bool = False  # Its key is remembered after it is done, so that a redelivery does nothing.
+    due: float = 0
+    number: int = 0
+    state: str = State.WAITING
+    attempts: int = 0
+    holder: str | None = None
+    error: str | None = None
+    queued: float = 0
+
+
+def enqueue(job: Job, *, longest_wait: float = 0) -> None:
+    """A job that is already waiting moves to the new due time, but no further than `longest_wait` from its start."""
+    values = {name: getattr(job, name) for name in ("kind", "key", "priority", "recency", "once", "due")}
+    values |= {"label": mask(job.label), "payload": masked(dict(job.payload)), "state": State.WAITING}
+    with transaction():
+        if JobRow.insert(**values, queued=time.time()).on_conflict_ignore().as_rowcount().execute() or job.once:
+            return
+        running = JobRow.state == State.RUNNING
+        due: Any = job.due
+        if longest_wait:
+            due = Case(None, [(JobRow.queued + longest_wait < job.due, JobRow.queued + longest_wait)], job.due)
+        changed = JobRow.update(
+            payload=values["payload"],
+            priority=Case(None, [(JobRow.priority < job.priority, int(job.priority))], JobRow.priority),
+            again=Case(None, [(running, job.due)], JobRow.again),
+            due=Case(None, [(running, JobRow.due)], due),
+            attempts=Case(None, [(running, JobRow.attempts)], 0),
+            state=Case(None, [(running, JobRow.state)], State.WAITING.value),
+        ).where(JobRow.key == job.key)
+        if not changed.execute():  # It finished between the two statements.
+            enqueue(job)
+
+
+def claim(kinds: Collection[str], *, key: str | None = None, priority: Priority = Priority.BACKFILL) -> Job | None:
+    """Lease the next job that is due, or whose last lease ran out."""
+    ready = JobRow.select().where(JobRow.kind.in_(list(kinds)), JobRow.due <= time.time(), JobRow.priority >= priority)
+    if key:
+        ready = ready.where(JobRow.key == key)
+    # One state at a time, so that the index gives the order.
+    for state in (State.WAITING, State.RUNNING, State.PAUSED):
+        first = ready.where(JobRow.state == state).order_by(JobRow.priority.desc(), JobRow.recency.desc()).limit(1)
+        if not first.exists():  # An idle worker takes no write lock.
+            continue
+        with transaction():
+            for row in backend().unclaimed(first):
+                row.state, row.due, row.attempts = State.RUNNING, time.time() + LEASE_SECONDS, row.attempts + 1
+                row.holder, row.again = f"{socket.gethostname()} {os.getpid()} {uuid.uuid4().hex[:8]}", None
+                row.save()
+                return _job(row)
+    return None
+
+
+def renew(job: Job) -> None:
+    with transaction():
+        JobRow.update(due=time.time() + LEASE_SECONDS).where(_held(job)).execute()
+
+
+def release_orphans() -> None:
+    """End the leases of this machine's dead processes now, rather than when they run out."""
+    here = JobRow.holder.startswith(f"{socket.gethostname()} ")
+    for row in list(JobRow.select().where(JobRow.state == State.RUNNING, JobRow.due > time.time(), here)):
+        if not _alive(int(str(row.holder).split()[-2])):
+            with transaction():
+                JobRow.update(due=0).where(JobRow.number == row.number, JobRow.holder == row.holder).execute()
+
+
+def finish(job: Job) -> None:
+    with transaction():
+        if job.once:
+            JobRow.update(state=State.DONE, payload={}, label="", error=None).where(_held(job)).execute()
+        elif not JobRow.delete().where(_held(job), JobRow.again.is_null()).execute():
+            fresh = JobRow.update(state=State.WAITING, due=JobRow.again, attempts=0, error=None, queued=time.time())
+            fresh.where(_held(job)).execute()
+
+
+def put_back(job: Job, state: State, error: str | None, seconds: float = 0, *, counts: bool = True) -> None:
+    attempts = job.attempts if counts else job.attempts - 1
+    with transaction():
+        put = JobRow.update(state=state, error=error and mask(error), due=time.time() + seconds, attempts=attempts)
+        put.where(_held(job)).execute()
+
+
+def retry(states: Collection[State] = (State.FAILED, State.PAUSED)) -> None:
+    with transaction():
+        JobRow.update(state=State.WAITING, attempts=0, due=0).where(JobRow.state.in_(list(states))).execute()
+
+
+def cancel(key: str) -> None:
+    with transaction():
+        JobRow.delete().where(JobRow.key == key).execute()
+
+
+def forget_done() -> None:
+    with transaction():
+        JobRow.delete().where(JobRow.state == State.DONE, JobRow.queued < time.time() - REMEMBER_SECONDS).execute()
+
+
+def find_job(key: str) -> Job | None:
+    row = JobRow.get_or_none(JobRow.key == key, JobRow.state != State.DONE)
+    return _job(row) if row else None
+
+
+def open_jobs() -> list[Job]:
+    """For the operator alone: a label may name a private document."""
+    return [_job(row) for row in JobRow.select().where(JobRow.state != State.DONE).order_by(JobRow.number)]
+
+
+def _held(job: Job) -> Any:
+    """A worker that lost its lease settles nothing."""
+    return (JobRow.number == job.number) & (JobRow.holder == job.holder) & (JobRow.state == State.RUNNING)
+
+
+def _job(row: JobRow) -> Job:
+    return Job(**{item.name: getattr(row, item.name) for item in fields(Job)})
+
+
+def _alive(pid: int) -> bool:
+    if os.name != "posix":  # Elsewhere signal 0 is no probe.
+        return True
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True

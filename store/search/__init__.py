@@ -1,0 +1,1 @@
+"""One search, over records and over the lines of documents."""

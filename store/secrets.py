@@ -1,0 +1,59 @@
+"""Masking credentials before text is stored, and so before it is indexed, exported or sent to a model."""
+
+import re
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar, cast
+
+MASK = "[secret]"
+T = TypeVar("T")
+
+# Each pattern starts at a fixed prefix or word boundary, and either succeeds or stops within a bounded run.
+_TOKENS = re.compile(
+    r"""(?<![A-Za-z0-9])(?:
+        (?:xox[a-z]|xapp)[-.][\w.-]{8,}(?<!\.)                      # Slack
+      | (?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|dcd_)[\w-]{20,}   # GitHub, GitLab, npm, Hugging Face, our own
+      | sk-(?:ant-[\w-]{8,}|proj-[\w-]{16,}|[A-Za-z0-9]{20,})       # Anthropic, OpenAI
+      | (?:[sr]k_(?:live|test)|whsec)_\w{10,}                       # Stripe
+      | (?:AKIA|ASIA)[A-Z0-9]{16}                                   # AWS
+      | (?:AIza|pypi-AgE|ya29\.)[\w-]{30,}                          # Google, PyPI
+      | SG\.[\w-]{16,64}\.[\w-]{16,}                                # SendGrid
+      | (?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}               # JSON web tokens
+      | hooks\.slack\.com/(?:services|workflows|triggers)/[\w/-]+
+      | -----BEGIN[A-Z ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END[A-Z ]{1,50}-----|\Z)
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_LABELLED = re.compile(
+    r"""(?P<label>://[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)
+      | (?P<scheme>\b(?:bearer|authorization:\ basic)\ )(?=[\w.~+/=-]{0,40}[\d=])[\w.~+/=-]{16,}
+      | (?P<name>(?:password|passwd|secret|token|(?:api|access|private|secret)[_\ -]?key)["']?\ {0,3}[:=]\ {0,3}["'`]?)
+        # A value has a digit or sign in it, or is long; prose after "token:" has neither.
+        (?![$<{\[(*]|https?:)(?=[^\s"'`,;&]{0,40}[\d!@#%^+]|[A-Za-z]{24})[^\s"'`,;&]{8,}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def mask(text: str) -> str:
+    """Also drops control characters, which PostgreSQL refuses and terminals obey."""
+    text = _TOKENS.sub(MASK, _UNSTORABLE.sub("", text))
+    return _LABELLED.sub(lambda found: (found["label"] or found["scheme"] or found["name"]) + MASK, text)
+
+
+def masked(value: T) -> T:
+    """The value with all its text masked, however deep."""
+    return cast(T, _masked(value))
+
+
+def _masked(value: Any) -> Any:
+    if not value:
+        return value
+    if type(value) is str:
+        return mask(value)
+    if isinstance(value, tuple | list):
+        return type(value)(map(_masked, value))
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items()}
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{field.name: _masked(getattr(value, field.name)) for field in fields(value)})
+    return value

@@ -1,0 +1,172 @@
+import time
+
+import pytest
+
+from importers.extraction.marked import MarkedReader
+from importers.notes import pasted
+from store.domain import Document, Passage, Reaction, Role
+
+
+def from_notes(text):
+    document = pasted(text, "notes")
+    findings = MarkedReader().extract(document)
+    for citation in (citation for finding in findings for citation in finding.citations):
+        assert citation.quote in document.passages[citation.passage].text
+    return findings
+
+
+def from_thread(*messages, **fields):
+    passages = tuple(Passage(text=each, author="Ana") if isinstance(each, str) else each for each in messages)
+    fields = {"source": "slack", "channel": "C1"} | fields
+    return MarkedReader().extract(Document(key="k", ref="r", title="", passages=passages, **fields))
+
+
+def titles(findings):
+    return [finding.title for finding in findings]
+
+
+def test_the_mark_is_the_assent_and_the_reason_is_quoted():
+    message = "Decision: move billing to Postgres, because we need row locks."
+    [finding] = from_thread("Postgres or Mongo?", message)
+
+    assert finding.title == "Move billing to Postgres"
+    assert finding.reasoning == "we need row locks."
+    assert [(each.passage, each.role, each.quote) for each in finding.citations] == [
+        (1, Role.STATEMENT, message),
+        (1, Role.ASSENT, message),
+        (1, Role.REASON, "we need row locks."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Decision:** use Kafka",
+        "DECISION - use Kafka",
+        "RESOLUTION: Use Kafka",
+        "NOW, THEREFORE, BE IT RESOLVED, that use Kafka.",
+        "<mira> RESOLVED: use Kafka",
+        "10:02:11 <mira> #agreed use Kafka",
+        "Mira: Decision: use Kafka. Tom will write the plan.",
+        "✅ Decision 3 (unanimous): use Kafka",
+        "## Decision: use Kafka\n\nIt has been on the list for a while.",
+        "## Decisions\n\n- Use Kafka\n  - It is already installed\n- Tom to write the plan\n\n## Notes\n\nLunch was late.",
+        "### Conclusion\n\nUse Kafka.\n\nThis needs a new cluster.",
+        "**Decisions**\n\n1. Use Kafka\n\n**Action items**\n\n1. Order disks",
+        "DECISIONS\n\nUse Kafka\n\nACTIONS\n\nOrder disks",
+        "Decisions:\n• Use Kafka\nAction items:\n• Order disks",
+        "We agreed to:\n\n- use Kafka\n\nLunch was late.",
+        "- Queues\n  - Consensus from the call\n    - Use Kafka\n  - Tom is away",
+        "| Topic | Decision | Owner |\n|---|---|---|\n| Queue | Use Kafka | Tom |\n| Cache | TBD | Mira |",
+        "| Decision | Owner |\n|---|---|\n| Use Kafka | Tom |",
+        "| Driver | Tom |\n|---|---|\n| Outcome | Use Kafka |",
+        "We compared three queues over the summer, and after a long talk we\nagreed to use Kafka.",
+        "The committee unanimously decided to use Kafka.",
+        "It was agreed to use Kafka.",
+        "Tom moved to use Kafka. Mira seconded.\n\nMotion carried 5-0.",
+        "RESOLVED: use Kafka\n\n## Summary of resolutions\n\n1. use Kafka",
+    ],
+)
+def test_minutes_mark_a_decision_in_many_ways(text):
+    [finding] = from_notes(text)
+    assert (finding.title, finding.reasoning) == ("Use Kafka", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Beschluss: Wir nutzen Kafka, weil es schon läuft.", "Wir nutzen Kafka"),
+        ("Nous avons décidé de garder Kafka.", "Garder Kafka"),
+        ("## Acuerdos\n\n- Usar Kafka", "Usar Kafka"),
+        ("決定事項：Kafkaを使う。", "Kafkaを使う"),
+        ("We decided not to shard the ledger.", "Do not shard the ledger"),
+        ("Decision: no deploys on Fridays.", "No deploys on Fridays"),
+        ("Decision: keep sessions for 30 minutes.", "Keep sessions for 30 minutes"),
+        ("## Drop the XML feed\n\nDecision: approved", "Drop the XML feed: approved"),
+    ],
+)
+def test_a_title_reads_on_its_own(text, title):
+    assert titles(from_notes(text)) == [title]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Decision: use Kafka. Reason: it is installed.",
+        "- Decision: use Kafka\n  - Owner: Tom\n  - Rationale: it is installed.",
+        "## Decision\n\nUse Kafka.\n\n## Why\n\nit is installed.",
+        "| Decision | Rationale |\n|---|---|\n| Use Kafka | it is installed. |",
+    ],
+)
+def test_a_reason_may_stand_beside_the_decision(text):
+    [finding] = from_notes(text)
+    assert (finding.title, finding.reasoning) == ("Use Kafka", "it is installed.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Decision: Kafka or SQS?",
+        "Have we decided to use Kafka",
+        "If we agreed to use Kafka, we would need disks.",
+        "PROPOSED RESOLUTION: use Kafka",
+        "Proposed: Decision: use Kafka",
+        "Decision (draft): use Kafka",
+        "Decision: none yet",
+        "Conclusion: no consensus on the queue.",
+        "## Decisions\n\n- None\n- [ ] Pick a queue",
+        "## Decisions needed\n\n- Use Kafka",
+        "## Agenda\n\n- Decision: queue vendor",
+        "We agreed to postpone the decision until Mira is back.",
+        "We agreed that the tests are slow.",
+        "RESOLVED: approve last week's minutes",
+        "Tom agreed to write the plan.",
+        "Globex decided to drop Kafka.",
+        "Last year we decided to use Kafka.",
+        "We decided to store it all on floppy disks lol",
+        "> Decision: use Kafka",
+        "```\nDecision: use Kafka\n```",
+        'Their post says "It was hard. We decided to use Kafka."',
+        "Notes\n\n<!--\nDecision: use Kafka\n-->",
+        "~~Decision: use Kafka~~",
+        "Resolved: restarted the broker",
+        "Resolution: 1920x1080",
+        "Tom moved to use Kafka. The motion failed.",
+        "Tom moved to adjourn. Motion carried.",
+    ],
+)
+def test_what_only_looks_like_a_decision_is_left(text):
+    assert from_notes(text) == []
+
+
+def test_bots_jokes_and_pasted_mail_decide_nothing():
+    assert not from_thread(
+        Passage(text="Decision: roll back the release", author="Deploybot", bot=True),
+        Passage(text="Decision: ban Mondays", author="Tom", reactions=(Reaction("joy", ("Ana",)),)),
+        "from a customer:\n> Decision: refund everything",
+        "their lawyer wrote:\nDecision: refund everything",
+    )
+
+
+def test_a_thread_that_changes_its_mind_keeps_the_last_choice():
+    found = from_thread("*Decision:* use SQS", "It has no replay", "Scratch that. Decision: use Kafka")
+    assert titles(found) == ["Use Kafka"]
+
+
+def test_a_pull_request_decides_in_its_description_unless_it_was_abandoned():
+    description = (
+        "## Summary\nAdds retries.\n\n## Decisions\n\n- Retry three times\n- Never retry a POST\n\n## Tests\nRan."
+    )
+    pull = {"source": "github", "channel": None}
+
+    assert titles(from_thread(description, state="merged", **pull)) == ["Retry three times", "Never retry a POST"]
+    assert from_thread(description, state="closed", **pull) == []
+
+
+@pytest.mark.parametrize("unit", [" ", "a", "we ", "“", "*", "Decision: ", "we agreed that ", "Ab. ", "1", ", ", "<"])
+def test_a_very_long_line_is_read_quickly(unit):
+    line = f"Decision: x {unit * (50_000 // len(unit))}x"
+    start = time.process_time()
+    from_notes(line)
+    from_thread(line)
+    assert time.process_time() - start < 5

@@ -1,0 +1,37 @@
+import pytest
+
+from importers.notes import pasted, read
+
+TURNS = [("Lena Roy", "Shall we freeze the schema?"), ("Omar", "Decision: freeze it.")]
+TRANSCRIPTS = {
+    "teams.vtt": "\ufeffWEBVTT\r\n\r\n00:00:01.000 --> 00:00:02.000\r\n<v Lena Roy>Shall we freeze</v>\r\n\r\n"
+    "00:00:02.000 --> 00:00:03.000\r\n<v Lena Roy>the <i>schema</i>?</v>\r\n\r\n"
+    "00:00:04.000 --> 00:00:05.000\r\n<v Omar>Decision: freeze it.</v>\r\n",
+    "zoom.vtt": "WEBVTT\n\n1\n00:00:01.000 --> 00:00:02.000\nLena Roy (she/her): Shall we freeze the schema?\n\n"
+    "2\n00:00:04.000 --> 00:00:05.000\nOmar: Decision: freeze it.\n",
+    "meet.srt": "1\n00:00:01,000 --> 00:00:02,000\n(Lena Roy)\nShall we freeze\nthe schema?\n\n"
+    "2\n00:00:04,000 --> 00:00:05,000\n(Omar)\nDecision: freeze it.\n",
+    "meet.txt": "Lena Roy: Shall we freeze the schema?\nOmar: Decision: freeze it.\n",
+    "teams.txt": "Lena Roy   0:01\nShall we freeze the schema?\n\nOmar   0:04\nDecision: freeze it.\n",
+    "zoom.txt": "[Lena Roy] 10:00:01\nShall we freeze the schema?\n\n[Omar] 10:00:04\nDecision: freeze it.\n",
+    "timed.txt": "[00:01] Lena Roy: Shall we freeze the schema?\n[00:04] Omar: Decision: freeze it.\n",
+}
+
+
+@pytest.mark.parametrize("name", TRANSCRIPTS)
+def test_a_transcript_gives_the_same_turns_from_a_file_and_pasted(tmp_path, name):
+    (tmp_path / name).write_bytes(TRANSCRIPTS[name].encode())
+
+    for document in (*read(tmp_path), pasted(TRANSCRIPTS[name], "meeting")):
+        assert [(each.author, each.text) for each in document.passages] == TURNS
+
+
+def test_a_turn_says_where_in_the_recording_it_starts():
+    assert [each.place for each in pasted(TRANSCRIPTS["teams.vtt"], "meeting").passages] == ["00:00:01", "00:00:04"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Database: Postgres\nQueue: Kafka", "WEBVTT\n\n00:01.000 --> 00:02.000\nDecision: freeze it."]
+)
+def test_a_label_is_not_a_speaker(text):
+    assert {each.author for each in pasted(text, "notes").passages} == {None}
