@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-
 # Extractors that are no model: the reader of marked text, and a captured message that stands as it was written.
 MARKED, CAPTURE = "marked", "capture"
 

@@ -19,7 +19,9 @@ def governing(
 ) -> list[Record]:
     """Most specific glob first, then newest. Paths are relative to the repository's root."""
     current = matching(viewer, Filters(project=project, status=Status.ACCEPTED, reach=Reach.LASTING))
-    rows = RecordRow.select(RecordRow.number, RecordRow.files, RecordRow.repository).where(current, RecordRow.files != ())
+    rows = RecordRow.select(RecordRow.number, RecordRow.files, RecordRow.repository).where(
+        current, RecordRow.files != ()
+    )
     fits = {}
     for row in rows.order_by(*NEWEST):
         elsewhere = repository and row.repository and row.repository.lower() != repository.lower()

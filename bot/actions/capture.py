@@ -40,7 +40,9 @@ def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Rec
     saved = take_in(settings, typed_document(draft, viewer.name, **vars(origin)), Priority.PERSON, by=viewer.name)
     # They wrote it, so they may see it once, whatever their scopes.
     author = Viewer(viewer.name, cleared=EVERYTHING)
-    records = [] if saved.change is Change.ERASED else list_records(author, Filters(document=saved.number, kind=draft.kind))
+    records = (
+        [] if saved.change is Change.ERASED else list_records(author, Filters(document=saved.number, kind=draft.kind))
+    )
     if not records:
         raise DecidedError("A person dismissed or erased this very record, so it was not recorded again.")
     return records[0]
@@ -48,7 +50,7 @@ def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Rec
 
 def ingest(settings: Settings, viewer: Viewer, document: Document, options: Options) -> Ingested:
     viewer.must_write()
-    if document.key.startswith(PASTED):
+    if document.key.startswith("pasted:"):
         # Otherwise pasting a text would show whether someone has stored it privately.
         document = replace(document, key=f"{document.key}:{digest(bool(options.private), options.project)[:8]}")
     report = import_items(settings, [document], options)

@@ -46,13 +46,17 @@ def no_progress(_stage: str, _total: int | None) -> None:
     pass
 
 
-def import_items(settings: Settings, items: Iterable[Item], options: Options, progress: Progress = no_progress) -> Report:
+def import_items(
+    settings: Settings, items: Iterable[Item], options: Options, progress: Progress = no_progress
+) -> Report:
     report = store_items(settings, items, options, progress)
     finish_reading(settings, report, progress)
     return report
 
 
-def store_items(settings: Settings, items: Iterable[Item], options: Options, progress: Progress = no_progress) -> Report:
+def store_items(
+    settings: Settings, items: Iterable[Item], options: Options, progress: Progress = no_progress
+) -> Report:
     report = Report()
     documents = _documents(items, options, report)
     while batch := list(islice(documents, BATCH)):

@@ -51,7 +51,9 @@ def _same(one: Finding, other: Finding) -> bool:
     def stating(finding: Finding) -> list[Citation]:
         return [citation for citation in finding.citations if citation.role in (Role.STATEMENT, Role.PROPOSAL)]
 
-    return any(a.passage == b.passage and overlap(a.quote, b.quote) >= SAME_QUOTE for a in stating(one) for b in stating(other))
+    return any(
+        a.passage == b.passage and overlap(a.quote, b.quote) >= SAME_QUOTE for a in stating(one) for b in stating(other)
+    )
 
 
 def _finding(reported: ReportedDecision) -> Finding:

@@ -9,7 +9,19 @@ from store.domain import Document, Draft, Passage, Receipt, Role, Status
 
 # Whatever a model makes of them, these are not a yes.
 NOT_ASSENT = frozenset(
-    {"-1", "thumbsdown", "x", "no_entry", "no_entry_sign", "eyes", "thinking_face", "question", "confused", "joy", "laugh"}
+    {
+        "-1",
+        "thumbsdown",
+        "x",
+        "no_entry",
+        "no_entry_sign",
+        "eyes",
+        "thinking_face",
+        "question",
+        "confused",
+        "joy",
+        "laugh",
+    }
 )
 
 
@@ -19,7 +31,9 @@ def check(document: Document, finding: Finding, extractor: str) -> Draft | None:
     stated = [r for role in (Role.STATEMENT, Role.PROPOSAL) for r in receipts if r.role is role]
     if not stated:
         return None
-    proposals = {(r.passage, r.quote) for r in receipts if r.role is Role.PROPOSAL} - {(stated[0].passage, stated[0].quote)}
+    proposals = {(r.passage, r.quote) for r in receipts if r.role is Role.PROPOSAL} - {
+        (stated[0].passage, stated[0].quote)
+    }
     receipts = tuple(r for r in receipts if r.role is not Role.ASSENT or (r.passage, r.quote) not in proposals)
     assents = [receipt for receipt in receipts if receipt.role is Role.ASSENT]
     status = _status(document, finding.status, bool(assents))
