@@ -1,5 +1,6 @@
 """How every surface says the same things about a record."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -54,3 +55,11 @@ def counted(count: int, noun: str) -> str:
 def record_json(record: Record) -> dict[str, Any]:
     sources = [{"kind": source.kind, "ref": source.ref, "url": source.url} for source in record.sources]
     return {"id": record.id} | asdict(record) | {"sources": sources}
+
+
+def listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    """Names as people and agents send them: separated by commas, as an array, or as that array in a string."""
+    text = given if isinstance(given, str) else ",".join(given or ())
+    if text.lstrip().startswith("["):
+        text = text.strip().strip("[]")
+    return tuple(dict.fromkeys(filter(None, (part.strip(" \t\n\"'") for part in text.split(",")))))

@@ -1,0 +1,68 @@
+"""A fictional team's Slack, notes and ADRs, taken through the real pipeline in a throwaway store."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from bot.actions.importing import Options, import_items
+from bot.cli.opening import opened
+from bot.cli.output import progress_bars, say, say_block, tell_troubles
+from bot.settings import Settings, load_settings
+from bot.texts import hit_text
+from bot.wording import counted
+from importers.sources import read_path
+from store.access import Viewer
+from store.database import close_connection
+from store.domain import Kind, Reach
+from store.filters import Filters
+from store.records import list_records
+
+SAMPLE = Path(__file__).parent / "sample"
+QUESTION = "Why do we keep billing jobs in Postgres instead of Redis?"
+TEAM = Viewer("demo")
+
+
+@click.command("demo")
+def demo_command() -> None:
+    """See it work on a fictional team; your store is not touched."""
+    with tempfile.TemporaryDirectory(prefix="decided-demo-") as home:
+        alone = {"home": Path(home), "database_url": None, "sources": (), "projects": {}, "slack_bot_token": None}
+        settings = opened(load_settings().model_copy(update=alone))
+        _import(settings)
+        _ask()
+        _export()
+        close_connection()
+    say_block("\nNext, try it on your own:")
+    say('  decided import adr docs/adr && decided ask "why did we choose …?"')
+    say("  claude mcp add decided -- decided mcp")
+
+
+def _import(settings: Settings) -> None:
+    say_block("1. Importing a fictional team's Slack export, meeting notes and ADRs")
+    folders = {"slack-export": "slack", "notes": "notes", "adr": "adr"}
+    items = [item for kind, folder in folders.items() for item in read_path(kind, SAMPLE / folder)]
+    with progress_bars() as progress:
+        report = import_items(settings, items, Options(), progress)
+    tell_troubles(settings, report)
+    say(f"{counted(len(report.documents), 'document')} gave {counted(len(list_records(TEAM, Filters())), 'record')}.")
+
+
+def _ask() -> None:
+    from store.search.ask import ask
+
+    say_block(f'\n2. decided ask "{QUESTION}"')
+    for record in ask(TEAM, QUESTION, Filters(), limit=1).records:
+        say(hit_text(record, receipts=True))
+
+
+def _export() -> None:
+    from exporters.adr import export
+
+    folder = Path(tempfile.mkdtemp(prefix="decided-demo-adr-"))
+    say_block(f"\n3. decided export adr {folder}")
+    for path in sorted(export(list_records(TEAM, Filters(kind=Kind.DECISION, reach=Reach.LASTING)), folder, "madr").written):
+        say(f"  {path.name}")
+
+
+COMMANDS = [demo_command]

@@ -1,0 +1,89 @@
+"""Records and reports on a terminal."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+
+from bot.actions.importing import Progress, Report, no_progress
+from bot.settings import Settings
+from bot.wording import NO_MODEL, counted, record_json, shorten, standing
+from store.documents import Change
+from store.domain import Record
+
+
+def say(text: str = "") -> None:
+    click.echo(text)
+
+
+def warn(text: str) -> None:
+    click.secho(text, err=True, fg="yellow")
+
+
+def say_json(value: object) -> None:
+    say(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def say_block(text: str) -> None:
+    """With its first line in bold."""
+    first, newline, rest = text.partition("\n")
+    say(click.style(first, bold=True) + newline + rest)
+
+
+def say_record(record: Record, as_json: bool = False) -> None:
+    if as_json:
+        say_json(record_json(record))
+    else:
+        marks = click.style(f"({standing(record)})", dim=True)
+        say(f"{click.style(record.short_id, fg='cyan')}  {shorten(record.title, 100)}  {marks}")
+
+
+def say_records(records: Sequence[Record], as_json: bool, otherwise: str) -> None:
+    if as_json:
+        say_json([record_json(record) for record in records])
+        return
+    for record in records:
+        say_record(record)
+    if not records:
+        warn(otherwise)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, TaskID
+    from rich.progress import Progress as Bars
+
+    stages: dict[str, TaskID] = {}
+    with Bars("{task.description}", BarColumn(), MofNCompleteColumn(), console=Console(stderr=True)) as bars:
+
+        def advance(stage: str, total: int | None) -> None:
+            if stage not in stages:
+                stages[stage] = bars.add_task(stage, total=total)
+            bars.advance(stages[stage])
+
+        yield advance
+
+
+def counts(report: Report) -> str:
+    changes = [f"{report.changes[change]:,} {change}" for change in (Change.NEW, Change.CHANGED, Change.UNCHANGED)]
+    return ", ".join([*changes, f"{len(report.skipped):,} skipped", f"{len(report.failed):,} failed"])
+
+
+def tell_troubles(settings: Settings, report: Report) -> None:
+    """Everything in a report but its counts. Exits 1 if anything failed."""
+    for skipped in report.skipped:
+        click.echo(f"Skipped {skipped.ref}: {skipped.reason}", err=True)
+    if report.unread and not settings.anthropic_api_key:
+        warn(NO_MODEL)
+    if report.waiting:
+        warn(f"{counted(len(report.waiting), 'document')} stored but not yet read. {report.waiting[0].error or ''}")
+    for failed in report.failed:
+        click.secho(f"Failed {failed.ref}: {failed.reason}", err=True, fg="red")
+    if report.failed:
+        sys.exit(1)

@@ -1,0 +1,64 @@
+"""Commands that keep running, and the queue that they work through."""
+
+from dataclasses import asdict
+
+import click
+
+from bot.cli import options
+from bot.cli.opening import audience, opened
+from bot.cli.output import say, say_json
+from store import queue
+
+
+@click.command("mcp")
+@options.widening_scopes
+def mcp_command(scopes: str | None) -> None:
+    """Serve a coding agent over stdio."""
+    from bot.mcp import stdio_server
+
+    settings = opened()
+    stdio_server(settings, audience("agent", scopes, settings)).run()
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port; PORT, or else 8000.")
+def serve_command(host: str, port: int | None) -> None:
+    """Run the Slack bot, the worker and the nightly imports."""
+    from bot.serve import serve
+
+    settings = opened()
+    serve(settings, host, settings.port if port is None else port)
+
+
+@click.command("worker")
+def worker_command() -> None:
+    """Run a worker alone."""
+    from bot.serve import work
+
+    work(opened())
+
+
+@click.command("jobs")
+@click.option("--retry", is_flag=True, help="Run the failed and paused ones again.")
+@options.as_json
+def jobs_command(retry: bool, as_json: bool) -> None:
+    """List the jobs that are waiting or have failed."""
+    settings = opened()
+    if retry:
+        from bot.serve import finish_jobs
+
+        queue.retry()
+        finish_jobs(settings)
+    jobs = queue.open_jobs()
+    if as_json:
+        shown = ("number", "kind", "label", "state", "attempts", "error")
+        say_json([{name: asdict(job)[name] for name in shown} for job in jobs])
+    else:
+        lines = [f"{job.number}  {job.state}  {job.kind} {job.label}  {job.error or ''}".rstrip() for job in jobs]
+        say("\n".join(lines) or "No job is waiting, and none has failed.")
+    if retry and any(job.state == queue.State.FAILED for job in jobs):
+        raise SystemExit(1)
+
+
+COMMANDS = [mcp_command, serve_command, worker_command, jobs_command]

@@ -1,0 +1,64 @@
+"""Commands that record what is typed or pasted."""
+
+import sys
+from typing import BinaryIO
+
+import click
+
+from bot.actions.capture import Origin, add, ingest
+from bot.actions.importing import Options
+from bot.cli import options
+from bot.cli.opening import opened, operator
+from bot.cli.output import say_record, say_records, tell_troubles
+from bot.wording import listed
+from store.domain import Draft, Sensitivity
+from store.queue import Priority
+
+private = click.option("--private", is_flag=True, help="Keep it from agents, the console and exports.")
+
+
+@click.command("add")
+@click.option("--title", required=True, help="The choice in a few words.")
+@click.option("--decision", required=True, help="What was decided.")
+@click.option("--context", default="", help="The problem that led to it.")
+@click.option("--reasoning", default="", help="Why.")
+@click.option("--tags", help="Separated by commas.")
+@click.option("--files", multiple=True, metavar="GLOB", help="Files that it governs; repeat it for more.")
+@options.project
+@private
+@options.as_json
+def add_command(
+    tags: str | None, files: tuple[str, ...], project: str | None, private: bool, as_json: bool, **texts: str
+) -> None:
+    """Record a decision."""
+    settings = opened()
+    draft = Draft(tags=listed(tags), files=files, **texts)  # type: ignore[arg-type]
+    origin = Origin(project=project, sensitivity=Sensitivity.PRIVATE if private else Sensitivity.PUBLIC)
+    say_record(add(settings, operator(settings=settings), draft, origin), as_json)
+
+
+@click.command("ingest")
+@click.option("--text", help="The text itself.")
+@click.option("--file", type=click.File("rb"), help="A text file. With neither, it reads stdin.")
+@click.option("--source", default="pasted", show_default=True, help="Where it came from, such as meeting.")
+@options.project
+@private
+@options.as_json
+def ingest_command(
+    text: str | None, file: BinaryIO | None, source: str, project: str | None, private: bool, as_json: bool
+) -> None:
+    """Find the decisions in a piece of text."""
+    from importers.files import decode
+    from importers.notes import pasted
+
+    if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
+        raise click.UsageError("Give one of --text, --file or text on stdin.")
+    settings = opened()
+    document = pasted(decode((file or sys.stdin.buffer).read()) if text is None else text, source)
+    wanted = Options(project=project, private=private or None, priority=Priority.PERSON)
+    ingested = ingest(settings, operator(settings=settings), document, wanted)
+    say_records(ingested.records, as_json, "The text is stored, and no decision was taken from it.")
+    tell_troubles(settings, ingested.report)
+
+
+COMMANDS = [add_command, ingest_command]

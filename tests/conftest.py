@@ -1,0 +1,75 @@
+"""Fixtures for every test. Those that set the environment (`claude`, `slack`) go before `store` in a signature."""
+
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from click.testing import CliRunner
+
+from bot.settings import load_settings
+from store.database import open_store
+from tests.fakes.claude import FakeClaude
+from tests.fakes.slack import FakeSlack
+
+OUTSIDE = ("ANTHROPIC_", "SLACK_", "GITHUB_", "DECIDED_", "DATABASE_URL", "PORT", "DYNO")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    for name in [name for name in os.environ if name.startswith(OUTSIDE)]:
+        monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("DECIDED_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def store(home):
+    """The settings, with their store open."""
+    settings = load_settings()
+    open_store(settings.store_url)
+    return settings
+
+
+def running(fake, monkeypatch):
+    with fake:
+        for name, value in fake.settings.items():
+            monkeypatch.setenv(name, value)
+        yield fake
+
+
+@pytest.fixture
+def claude(home, monkeypatch):
+    yield from running(FakeClaude(), monkeypatch)
+
+
+@pytest.fixture
+def slack(home, monkeypatch):
+    yield from running(FakeSlack(), monkeypatch)
+
+
+@dataclass
+class Cli:
+    """The `decided` command, run in this process."""
+
+    def __call__(self, *words, input=None, code=0):
+        from bot.cli import main
+
+        result = CliRunner().invoke(main, [str(word) for word in words], input=input, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    def json(self, *words):
+        return json.loads(self(*words, "--json").stdout)
+
+    def add(self, title, decision=None, *flags):
+        return self.json("add", "--title", title, "--decision", decision or f"{title}.", *flags)
+
+    def records(self, *flags):
+        return self.json("list", "--all", *flags)
+
+
+@pytest.fixture
+def cli(home):
+    return Cli()
