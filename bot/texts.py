@@ -1,7 +1,7 @@
 """Records and lines as plain text, for terminals and agents."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,17 @@ from store.stats import Stats
 
 if TYPE_CHECKING:  # Search loads numpy, which a command that only lists has no use for.
     from store.search.ask import Line
+
+
+CHARACTERS_A_TOKEN = 4
+
+
+def within(entries: Sequence[str], max_tokens: int) -> str:
+    """As many whole entries as fit, and how many did not."""
+    room = max_tokens * CHARACTERS_A_TOKEN - 40
+    fitting = sum(size <= room for size in accumulate(len(entry) + 2 for entry in entries))
+    cut = [f"[{len(entries) - fitting} more cut to fit the budget.]"] if fitting < len(entries) else []
+    return "\n\n".join([*entries[:fitting], *cut])
 
 
 def headline(record: Record) -> str:
@@ -83,7 +94,7 @@ def stats_text(counts: Stats) -> str:
 
 def _adds_to(record: Record, receipt: Receipt) -> bool:
     """A file or a typed record only quotes itself."""
-    return record.extractor not in ("adr", "typed") or receipt.quote not in record.decision + record.reasoning and bool(receipt.speaker)
+    return record.extractor != "adr" and (record.extractor != "typed" or receipt.quote != record.decision)
 
 
 def _where(record: Record) -> str:

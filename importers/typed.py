@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import replace
 
 from store.database import now
-from store.domain import Document, Draft, Passage, Receipt, Role, Sensitivity
+from store.domain import Alternative, Document, Draft, Passage, Receipt, Role, Sensitivity
 from store.errors import DecidedError
 from store.secrets import mask
 from store.tombstones import digest
@@ -50,3 +50,9 @@ def typed_document(
         repository=repository,
         stated=replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor="typed"),
     )
+
+
+def alternatives_in(text: str) -> tuple[Alternative, ...]:
+    """One to a line, as "option: why not"."""
+    lines = (line.strip().removeprefix("- ").partition(": ") for line in text.splitlines() if line.strip())
+    return tuple(Alternative(option, why.strip()) for option, _, why in lines)

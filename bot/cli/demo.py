@@ -61,7 +61,9 @@ def _export() -> None:
 
     folder = Path(tempfile.mkdtemp(prefix="decided-demo-adr-"))
     say_block(f"\n3. decided export adr {folder}")
-    for path in sorted(export(list_records(TEAM, Filters(kind=Kind.DECISION, reach=Reach.LASTING)), folder, "madr").written):
+    for path in sorted(
+        export(list_records(TEAM, Filters(kind=Kind.DECISION, reach=Reach.LASTING)), folder, "madr").written
+    ):
         say(f"  {path.name}")
 
 

@@ -1,0 +1,49 @@
+"""What every tool is given, and how tools are declared."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from bot.settings import Settings
+from store.access import Viewer
+
+ToolFunction = TypeVar("ToolFunction", bound=Callable[..., str])
+
+
+def _joined_by(separator: str) -> BeforeValidator:
+    """Some clients send an array where text was asked for."""
+    return BeforeValidator(lambda value: separator.join(map(str, value)) if isinstance(value, list) else value)
+
+
+Names = Annotated[str, _joined_by(","), Field(description="Comma-separated")]
+Lines = Annotated[str, _joined_by("\n")]
+Count = Annotated[int, Field(ge=1)]
+
+
+@dataclass(frozen=True)
+class Caller:
+    settings: Settings
+    viewer: Viewer
+    folder: Path | None = None  # The working directory, over stdio. Over HTTP there is none.
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., str]  # Takes the caller first. Its docstring is what the agent reads.
+    writes: bool
+    touches_files: bool
+
+
+@dataclass
+class Toolset:
+    tools: list[Tool] = field(default_factory=list)
+
+    def tool(self, *, writes: bool = False, touches_files: bool = False) -> Callable[[ToolFunction], ToolFunction]:
+        def declare(function: ToolFunction) -> ToolFunction:
+            self.tools.append(Tool(function, writes, touches_files))
+            return function
+
+        return declare
