@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from importers.adr.blocks import Block, markdown_of, plain
-from importers.adr.dates import date_in
 from importers.adr.fields import Field, front_matter_fields, is_table_rule, labelled_fields, lines_of, section_fields
 from importers.adr.sections import Section
 from importers.adr.statuses import is_only_status, status_in
 from importers.adr.vocabulary import Part, words
+from importers.dates import date_in, first_mention, settled_date
 from store.domain import Status
 
 HEADER_PARTS = (Part.HEADER, Part.TITLE, Part.STATUS, Part.DECIDED_ON, Part.DATE, Part.DECIDERS, Part.TAGS)
@@ -52,13 +52,16 @@ class Header:
     def date(self, name: str) -> str | None:
         """Its own date field, else the date beside its status, in its name or in its changelog."""
         if given := self.values(Part.DECIDED_ON, Part.DATE):
-            if not (date := next(filter(None, map(date_in, given)), None)):
-                self.warnings.append("Its date is ambiguous or incomplete, so it was left empty. Write YYYY-MM-DD.")
+            date, unclear = settled_date(*given, name)
+            if not date:
+                self.warnings += unclear or ["Its date is incomplete or impossible, so it has none. Write YYYY-MM-DD."]
             return date
         alone = [line for line in self.lines() if len(words(line).split()) < 2]
         accepted = [line for line in self.changelog if status_in(line) is Status.ACCEPTED]
         places = [self.status_line(), *alone, name, *accepted]
-        if date := next(filter(None, map(date_in, places)), None):
+        if any(map(first_mention, places)):
+            date, unclear = settled_date(*places)
+            self.warnings += unclear
             return date
         # An unreadable entry may be the first, and a later one would then pass for it.
         entries = [date_in(line) for line in self.changelog if re.search(r"\d{4}", line)]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import yaml
 
+from importers.dates import settled_date
 from importers.notes.captions import caption_format, caption_turns
-from importers.notes.dates import header_lines, meeting_date
+from importers.notes.meetings import meeting_date
 from importers.notes.outline import Outline
 from importers.notes.speakers import with_speakers
 from importers.notes.tagger import FRONT_MATTER, sensitivity_of
 from store.domain import Document, Passage, Sensitivity
 
-DATE_FIELDS = ("meeting_date", "date", "day", "datum", "fecha", "title")
 FIELD = re.compile(r"[\w-]+:")
 
 
@@ -42,14 +42,12 @@ def parse(text: str, name: str, captions: bool = False) -> Note:
     """`name` is what the text is called outside itself, such as its file's name."""
     if text.strip() and (captions or caption_format(text)):
         turns = caption_turns(text)
-        at, warnings = meeting_date([text.lstrip().partition("\n")[0], name])
+        at, warnings = settled_date(text.lstrip().partition("\n")[0], name)
         return Note("", turns, at, sensitivity_of("\n".join([name, *(turn.text for turn in turns)])), warnings)
     fields, body, unread = _front_matter(text)
     outline = Outline(body)
     title = fields.get("title") or outline.title
-    dated = [*(fields.get(field, "") for field in DATE_FIELDS), *header_lines(outline.passages), name]
-    # A vault's `created` is when the page was made, which may be days before the meeting.
-    at, unclear = meeting_date([*dated, fields.get("created", "")])
+    at, unclear = meeting_date(fields, outline.passages, name)
     sensitivity = sensitivity_of(text).at_least(sensitivity_of(name))
     return Note(title, with_speakers(outline.passages), at, sensitivity, unread + unclear)
 

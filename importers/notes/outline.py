@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from importers.extraction.marked.lines import as_heading
-from importers.notes.dates import heading_date
+from importers.notes.meetings import heading_date
 from importers.notes.speakers import opens_turn
 from store.domain import Passage
 
