@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import replace
 
 from store.database import now
-from store.domain import Alternative, Document, Draft, Passage, Receipt, Role, Sensitivity
+from store.domain import TYPED, Alternative, Document, Draft, Passage, Receipt, Role, Sensitivity
 from store.errors import DecidedError
 from store.secrets import mask
 from store.tombstones import digest
@@ -48,7 +48,7 @@ def typed_document(
         sensitivity=sensitivity,
         channel=channel,
         repository=repository,
-        stated=replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor="typed"),
+        stated=replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor=TYPED),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from store.access import Viewer, visible_documents
 from store.database import now, write_lock
-from store.domain import Document, Sensitivity
+from store.domain import TYPED, Document, Sensitivity
 from store.errors import NotFound
 from store.links import apply_claims
 from store.passages import add_passages, keyed, load_passages, merged, remove_passages
@@ -103,7 +103,9 @@ def _compare(row: DocumentRow | None, document: Document | None) -> Saved:
         return Saved(Change.ERASED)
     if row is None:
         return Saved(Change.NEW, unread=not document.stated)
-    change = Change.UNCHANGED if row.copy_hash == _copy_hash(document) else Change.CHANGED
+    # A typed record is keyed by what it says, and a repeat must not take over its date or author.
+    repeated = document.stated is not None and document.stated.extractor == TYPED
+    change = Change.UNCHANGED if repeated or row.copy_hash == _copy_hash(document) else Change.CHANGED
     return Saved(change, row.number, unread=not document.stated and row.read_hash != _content_hash(document))
 
 

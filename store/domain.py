@@ -5,6 +5,7 @@ from enum import StrEnum
 
 # Extractors that are no model: the reader of marked text, and a captured message that stands as it was written.
 MARKED, CAPTURE = "marked", "capture"
+TYPED = "typed"  # Written as a record by a person or an agent.
 
 
 class Kind(StrEnum):

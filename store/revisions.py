@@ -92,8 +92,8 @@ def _reread(source: DocumentRow, row: RecordRow, draft: Draft, by: str, *, same:
     if vouched and same:  # A model words it differently each time; what a person confirmed stays.
         kept |= {name for name in DRAFT_FIELDS if getattr(row, name)} - {"status", "decided_by"}
     changes = {name: getattr(draft, name) for name in DRAFT_FIELDS if name not in kept}
-    if vouched:
-        changes["source_changed"] = not same
+    if vouched and not same:  # Only a person clears the flag.
+        changes["source_changed"] = True
     _change(source, row, changes, by)
     ReceiptRow.delete().where(ReceiptRow.record == row.number, ReceiptRow.document == source.number).execute()
     add_receipts(row.number, source.number, draft.receipts)

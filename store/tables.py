@@ -11,7 +11,7 @@ from store.database import database
 from store.domain import Alternative, Reaction
 
 
-class JsonField(TextField[Any]):
+class JsonField(TextField):
     """JSON kept as text, which both databases store, match and copy alike."""
 
     def db_value(self, value: Any) -> str:

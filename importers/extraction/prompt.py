@@ -38,17 +38,18 @@ These are not decisions. Leave them out:
 - "accepted": the choice was settled. That takes assent: others agree in words; others react with an approving emoji; \
 the person who owns the matter rules on it; a pull request is merged; minutes record it as agreed, decided, resolved, \
 approved or concluded, or state the outcome of the discussion as what will be done; or a person captured the passage \
-for this log ("captured": true). A bot's approval is never assent. Nor are eyes, thinking faces or laughter, nor silence.
+for this log ("captured": true). A bot's approval is never assent. Nor are eyes, thinking faces or laughter, nor \
+silence.
 - "proposed": a concrete proposal that is still open: unanswered, disputed, or waiting for someone's word. An \
 agreement that depends on an approval which has not come is still proposed. Report only proposals that were seriously \
 put; not every idea.
-- "rejected": a pull request or formal proposal that was dropped with nothing settled in its place. If the team settled \
-on not doing it, report that instead, as an accepted decision worded as the refusal.
+- "rejected": a pull request or formal proposal that was dropped with nothing settled in its place. If the team \
+settled on not doing it, report that instead, as an accepted decision worded as the refusal.
 
-When the talk changes its mind, report the final choice alone, and list the earlier one among its alternatives. Options \
-that lost are alternatives, never entries of their own. Report one entry for each separate choice, with its details and \
-conditions inside it; a recap of a choice is the same entry. Most documents hold no decision or one; minutes may hold \
-many, so read them to the end. An empty list is a good answer.
+When the talk changes its mind, report the final choice alone, and list the earlier one among its alternatives. \
+Options that lost are alternatives, never entries of their own. Report one entry for each separate choice, with its \
+details and conditions inside it; a recap of a choice is the same entry. Most documents hold no decision or one; \
+minutes may hold many, so read them to the end. An empty list is a good answer.
 
 # Reach
 "lasting" if someone will need it after this conversation has closed: it sets a rule, a design, a dependency, an \
@@ -65,8 +66,8 @@ away those that are not there.
 ("fine, do that"), cite them as assent, and cite the words that they point to as the statement.
 - "proposal": where it was first put, if that is another passage.
 - "assent": each agreement or ruling that settles it. For a reaction, give the passage that bears it and the emoji's \
-name between colons as the quote, such as ":+1:". Where the statement settles it by itself (a ruling, a minuted outcome), \
-cite it again as assent. Without a receipt of assent, an entry is kept as proposed.
+name between colons as the quote, such as ":+1:". Where the statement settles it by itself (a ruling, a minuted \
+outcome), cite it again as assent. Without a receipt of assent, an entry is kept as proposed.
 - "reason": the words that give the reason. Without one, the reason is thrown away.
 - "objection": a concern raised against it.
 
@@ -118,7 +119,7 @@ class Report(BaseModel):
 
 def request_text(document: Document, window: Sequence[Piece]) -> str:
     """JSON, so that no passage can pose as the frame around it. It holds nothing that varies between imports."""
-    about = {
+    about: dict[str, object] = {
         "source": document.source,
         "title": document.title,
         "date": (document.at or "")[:10],

@@ -1,10 +1,13 @@
 """Finding a quote in a passage, forgiving only whitespace, case and typography."""
 
+import re
 import unicodedata
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛′ʼ", "'") | dict.fromkeys("“”„‟″«»", '"') | dict.fromkeys("‐‑‒–—―−", "-") | {"…": "..."}
 )
+# Marks that do not end a word: "can" is not in "can't", nor "30" in "30,000".
+_JOINT = re.compile(r"(?<=n)['’](?=t\b)|(?<=\d)[.,](?=\d)", re.IGNORECASE)
 
 
 def find_quote(quote: str, text: str) -> str | None:
@@ -38,5 +41,7 @@ def _folded(text: str) -> tuple[str, list[int]]:
 
 def _inside_word(text: str, place: int) -> bool:
     """Only cased scripts and digits count: in most others, spaces do not mark where words end."""
+    if _JOINT.match(text, place) or _JOINT.match(text, max(place - 1, 0)):
+        return True
     pair = text[max(place - 1, 0) : place + 1]
     return place > 0 and len(pair) == 2 and all(c.isupper() or c.islower() or c.isdigit() for c in pair)

@@ -39,7 +39,7 @@ class Sqlite(Backend, SqliteDatabase):
 
     def rollback(self) -> None:
         # On a full disk SQLite has already rolled back, and a second try would hide that cause.
-        if self._state.conn.in_transaction:
+        if self.connection().in_transaction:  # type: ignore[no-untyped-call]
             super().rollback()
 
     def unclaimed(self, query: Any) -> Any:

@@ -1,0 +1,59 @@
+import pytest
+
+from store import migrations
+from store.database import backend, open_store
+from store.errors import DecidedError
+from tests.talk import found, typed
+
+
+def add_table(db):
+    db.execute_sql("CREATE TABLE later (number INTEGER)")
+
+
+def interrupted(db):
+    add_table(db)
+    raise KeyboardInterrupt
+
+
+def open_with(settings, step):
+    """As a later version would, which has one more migration."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, step])
+        open_store(settings.store_url)
+
+
+def test_migrations_are_numbered_in_order():
+    numbers = [int(step.__name__[1:4]) for step in migrations.MIGRATIONS]
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
+def test_an_interrupted_migration_leaves_nothing_and_then_runs_once(store):
+    typed(store, "Use Redis")
+    with pytest.raises(KeyboardInterrupt):
+        open_with(store, interrupted)
+    assert "later" not in backend().get_tables()
+    open_with(store, add_table)
+    open_with(store, add_table)
+    assert "later" in backend().get_tables()
+    assert found("redis") == ["Use Redis"]
+
+
+def test_a_store_of_a_newer_version_is_refused(store):
+    open_with(store, add_table)
+    with pytest.raises(DecidedError, match="Upgrade decided"):
+        open_store(store.store_url)
+
+
+def test_a_database_with_tables_of_unknown_origin_is_left_untouched(store):
+    backend().execute_sql("DROP TABLE decided_migration")
+    with pytest.raises(DecidedError, match="another application"):
+        open_store(store.store_url)
+    assert "decided_migration" not in backend().get_tables()
+
+
+def test_a_file_that_is_no_database_is_named_and_left_untouched(tmp_path):
+    path = tmp_path / "decided.db"
+    path.write_text("Not a database. " * 100)
+    with pytest.raises(DecidedError, match=r"decided\.db"):
+        open_store(f"sqlite:///{path}")
+    assert path.read_text() == "Not a database. " * 100

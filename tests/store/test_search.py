@@ -1,0 +1,73 @@
+import pytest
+
+from bot.actions.capture import Origin, add
+from store.domain import Draft
+from store.filters import Filters
+from store.search.ask import ask, search_lines
+from tests.talk import OWNER, found, records, said, take, talk, typed
+
+
+def test_symbols_that_name_a_language_count(store):
+    titles = {"C++": "Engine in C++", "C#": "Editor in C#", "C": "Driver in C"}
+    for title in titles.values():
+        typed(store, title)
+    assert {language: found(language)[0] for language in titles} == titles
+
+
+def test_no_question_is_query_syntax(store):
+    typed(store, "Deploy blue-green")
+    typed(store, "Bill monthly")
+    for noise in [
+        "AND",
+        '"unclosed',
+        "can't",
+        "owner:ops",
+        "NOT",
+        "NEAR(",
+        "*",
+        "",
+        "%_\\",
+        "\x00",
+        "\ud800",
+        "?" * 999,
+    ]:
+        assert not ask(OWNER, noise, Filters()).confident
+        assert found(f"{noise} blue-green {noise}")[0] == "Deploy blue-green"
+        assert search_lines(OWNER, f"{noise} blue-green")[0].title == "Deploy blue-green"
+
+
+@pytest.mark.parametrize(
+    ("title", "questions"),
+    [
+        ("我们决定更换支付网关", ["支付", "支付网关"]),
+        ("決済ゲートウェイを変更する", ["決済", "ゲートウェイ"]),
+        ("결제를 외부에 맡긴다", ["결제"]),
+        ("เราตัดสินใจเปลี่ยนระบบชำระเงิน", ["ชำระเงิน"]),
+        ("Переходим на новый шлюз", ["ШЛЮЗ"]),
+        ("Fermer le café", ["cafe"]),
+        ("Cache rendered invoices", ["why are we caching an invoice?"]),
+        ("Raise max_connections in PgBouncer", ["connections", "pgbouncer"]),
+    ],
+)
+def test_a_record_is_found_by_part_of_its_words(store, title, questions):
+    typed(store, "Bill monthly")
+    typed(store, title)
+    assert [found(question)[0] for question in questions] == [title] * len(questions)
+
+
+def test_an_empty_store_has_no_answer(store):
+    assert (found("anything"), search_lines(OWNER, "anything")) == ([], [])
+
+
+def test_lines_are_found_where_no_decision_was(store):
+    take(store, talk(said("Ana", "The invoices are late."), said("Ben", "Lunch?")))
+    line = search_lines(OWNER, "invoice")[0]
+    assert (line.passage.author, line.source.ref) == ("Ana", "talk")
+
+
+def test_filters_match_whole_tags_people_and_days(store):
+    draft = Draft(title="Shard", decision="Shard", tags=("db",), decided_by=("Zoë Li",), decided_at="2025-03-04T10:00")
+    add(store, OWNER, draft, Origin())
+    kept = [{"tags": ("db",)}, {"person": "Zoë"}, {"since": "2025-03-04", "until": "2025-03-04"}]
+    dropped = [{"tags": ("d",)}, {"tags": ("d_",)}, {"person": "%"}, {"until": "2025-03-03"}]
+    assert [len(records(**filters)) for filters in kept + dropped] == [1, 1, 1, 0, 0, 0, 0]

@@ -1,0 +1,59 @@
+import pytest
+
+from bot.actions.capture import Origin, add
+from bot.actions.review import set_outcome
+from store.documents import load_document
+from store.domain import Draft
+from store.history import history
+from store.search.ask import search_lines
+from store.secrets import MASK, mask
+from tests.talk import OWNER, found, records, said, take, talk
+
+# Joined here, so that no scanner takes this file for a leak.
+TAIL = "dummy0dummy0dummy0dummy0"
+TOKEN = "xoxb-" + TAIL
+
+
+@pytest.mark.parametrize("prefix", ["xoxb-", "xapp-1-", "ghp_", "github_pat_", "sk-ant-", "sk_live_"])
+def test_a_token_is_masked_and_its_sentence_kept(prefix):
+    assert mask(f"Use {prefix}{TAIL}, then rotate it.") == f"Use {MASK}, then rotate it."
+
+
+@pytest.mark.parametrize(
+    "frame", ["postgres://app:{}@db/main", "Authorization: Bearer {}", "DB_PASSWORD={}", '{{"api_key": "{}"}}']
+)
+def test_a_labelled_secret_is_masked_once(frame):
+    assert mask(frame.format(TAIL)) == mask(frame.format(MASK)) == frame.format(MASK)
+
+
+def test_a_private_key_is_masked_even_when_cut_off():
+    assert mask("Here:\n-----BEGIN RSA " + f"PRIVATE KEY-----\n{TAIL}") == f"Here:\n{MASK}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The token: rotated monthly", "password=${DB_PASSWORD}", "Use sk-learn", "http://db:5432/main", "a1b2c3d4" * 5],
+)
+def test_talk_about_secrets_is_left_alone(text):
+    assert mask(text) == text
+
+
+def test_control_characters_cannot_hide_a_token():
+    assert mask(f"xox\x00b-{TAIL}") == MASK
+
+
+def test_no_field_of_a_record_keeps_a_secret(store):
+    draft = Draft(title=f"Rotate {TOKEN}", decision=f"Revoke {TOKEN}", reasoning=f"{TOKEN} leaked", tags=(TOKEN,))
+    record = add(store, OWNER, draft, Origin(project=TOKEN))
+    set_outcome(OWNER, record.id, f"{TOKEN} is gone")
+    assert record.tags == (MASK,)
+    assert TAIL not in repr([records(), history(OWNER, record.id), load_document(OWNER, record.sources[0].key)])
+    assert (found(TAIL), search_lines(OWNER, TAIL)) == ([], [])
+
+
+def test_a_secret_reaches_neither_the_model_nor_the_disk(claude, store):
+    claude.extracts("Rotate the token", tags=[TOKEN])
+    take(store, talk(said("Ana", f"We rotate {TOKEN} today.", heading=TOKEN), title=f"About {TOKEN}"))
+    assert records()[0].receipts[0].quote == f"We rotate {MASK} today."
+    assert TAIL not in repr(claude.requests)
+    assert not [path for path in store.home.rglob("*") if path.is_file() and TAIL.encode() in path.read_bytes()]

@@ -1,0 +1,36 @@
+"""Short ways to put conversations and records into the store, and to read them back."""
+
+from bot.actions.capture import Origin, add
+from bot.actions.importing import Options, import_items
+from store.access import EVERYTHING, Viewer
+from store.domain import Document, Draft, Passage
+from store.filters import Filters
+from store.records import list_records
+from store.search.ask import ask
+
+OWNER = Viewer("Olga", cleared=EVERYTHING, may_write=True, may_review=True)
+AGENT = Viewer("agent", may_write=True)
+
+
+def said(author, text, **fields):
+    return Passage(text=text, author=author, **fields)
+
+
+def talk(*passages, key="talk", **fields):
+    return Document(**{"key": key, "source": "notes", "ref": key, "title": "Weekly", "passages": passages, **fields})
+
+
+def take(settings, *documents, **options):
+    return import_items(settings, documents, Options(**options))
+
+
+def typed(settings, text, title=None, viewer=OWNER, **origin):
+    return add(settings, viewer, Draft(title=title or text, decision=text), Origin(**origin))
+
+
+def records(viewer=OWNER, **filters):
+    return list_records(viewer, Filters(**filters))
+
+
+def found(question, viewer=OWNER):
+    return [record.title for record in ask(viewer, question, Filters()).records]
