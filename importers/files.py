@@ -10,6 +10,8 @@ from importers.repository import repository_key, repository_of
 from store.errors import DecidedError
 
 MAX_FILE_BYTES = 100 * 2**20
+# In order of preference. A free choice among all code pages garbles the few accents of an English text.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,10 @@ class File:
 
 
 def decode(data: bytes) -> str:
-    text = from_bytes(data).best()
+    readings = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None:
-        raise DecidedError("It is not text. Save it as UTF-8.")
+        raise DecidedError("It is not text, or its encoding is not known. Save it as UTF-8.")
     return "\n".join(str(text).splitlines())
 
 

@@ -9,7 +9,7 @@ from importers.adr.blocks import Block, blocks_of, plain
 from importers.adr.body import Body, read_body
 from importers.adr.header import Header
 from importers.adr.names import Neighbours, is_index, is_numbered, is_template, name_of, title_from, without_number
-from importers.adr.sections import Section, heading_paths, sections_of, title_heading
+from importers.adr.sections import Section, heading_paths, sections_of, title_heading, with_true_title
 from importers.adr.statuses import is_menu
 from importers.adr.succession import Reference, claims, listed_claims, references
 from importers.adr.vocabulary import Part
@@ -34,6 +34,7 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
     text, stamp = unstamped("\n".join(file.text.removeprefix("\ufeff").splitlines()))
     lines, warnings = text.split("\n"), list[str]()
     blocks = blocks_of(lines, PurePosixPath(file.key).suffix.lower())
+    blocks = blocks if stamp else with_true_title(blocks, name_of(file.key))
     heading = title_heading(blocks, bool(stamp))
     sections = sections_of([b for b in blocks if b is not heading and b.kind != "front"], bool(stamp))
     header = Header(next((block for block in blocks if block.kind == "front"), None), sections, warnings)
@@ -74,6 +75,7 @@ def _title(heading: Block | None, header: Header, name: str, stamp: Stamp | None
     shown = plain(heading.text) if heading else ""
     if stamp and shown:
         return re.sub(r"^\d++\. ", "", shown) if stamp.format == "nygard" else shown
+    shown = re.sub(r" \{ ?#[\w-]++ ?\}$", "", shown)  # An anchor.
     given = [" ".join(value.split()) for value in header.values(Part.TITLE)]
     titles = [shown, *given] if heading and heading.level == 1 else [*given, shown]
     return next(filter(None, (without_number(title, name) for title in titles)), title_from(name))

@@ -12,6 +12,7 @@ from importers.adr.vocabulary import Part, part_named
 
 _LABELLED = re.compile(r"[\W_]*+([^:：|]{1,40}+)[:：]++(?!//)(.*)")
 _BOLD_LABEL = re.compile(r"(?:[-*+] )?\*\*([\w ]{1,40}+)\*\* (.+)")
+_DASHED = re.compile(r"(?:[-*+] )?(status|date) [-–—] (.+)", re.IGNORECASE)
 _NEXT_ON_LINE = re.compile(
     r"(?:[|·•;]|<br ?/?>)(?=[ *_]{0,4}\w[\w -]{0,30}+[*_]{0,2}[:：])| (?=\*\*[\w -]{1,30}+\**+:)"
 )
@@ -90,7 +91,8 @@ def labelled_fields(lines: list[tuple[int, str]]) -> Iterator[Field]:
     for (number, line), (below_number, below) in zip(lines, [*lines[1:], (0, "")], strict=False):
         cells = _cells(line)
         if len(cells) > 1 and _heads_columns(cells):
-            yield from (Field(*pair, (number, below_number)) for pair in zip(cells, _cells(below), strict=False))
+            values = map(str.strip, below.removeprefix("|").split("|"))
+            yield from (Field(*pair, (number, below_number)) for pair in zip(cells, values, strict=False))
         elif len(cells) > 1:
             yield Field(cells[0], " | ".join(filter(None, cells[1:])), (number,))
         elif part_named(line) and not re.search(r"\d", line) and not any(f.part for f in _on_line(0, below)):
@@ -111,7 +113,10 @@ def _cells(line: str) -> list[str]:
 
 
 def _on_line(number: int, line: str) -> list[Field]:
-    found = (_BOLD_LABEL.match(piece) or _LABELLED.match(piece) for piece in _NEXT_ON_LINE.split(line))
+    found = (
+        _BOLD_LABEL.match(piece) or _DASHED.match(piece) or _LABELLED.match(piece)
+        for piece in _NEXT_ON_LINE.split(line)
+    )
     return [Field(match[1], _bare(match[2]), (number,)) for match in found if match]
 
 

@@ -36,12 +36,16 @@ class Header:
 
     def status_line(self) -> str:
         """Of a dated history, the latest entry."""
-        lines = [line for s in self.sections if s.part is Part.STATUS for _, line in lines_of(s.blocks)]
-        history = [line for line in lines if len(line) < 60 and date_in(line) and status_in(line)]
-        if len(history) > 1:
+        if history := self._history():
             return max(reversed(history), key=lambda line: date_in(line) or "")
         badges = [line for line in self.lines() if re.search(r"shields\.io/badge/status-", line, re.IGNORECASE)]
-        return next(filter(status_in, self.values(Part.STATUS) + badges), "")
+        alone = [] if self.values(Part.STATUS) else [line for line in self.lines() if is_only_status(line)]
+        return next(filter(status_in, self.values(Part.STATUS) + badges + alone), "")
+
+    def _history(self) -> list[str]:
+        lines = [line for s in self.sections if s.part is Part.STATUS for _, line in lines_of(s.blocks)]
+        entries = [line for line in lines if len(line) < 60 and date_in(line) and status_in(line)]
+        return entries if len(entries) > 1 else []
 
     def status(self) -> Status:
         status = status_in(self.status_line())
@@ -51,14 +55,17 @@ class Header:
 
     def date(self, name: str) -> str | None:
         """Its own date field, else the date beside its status, in its name or in its changelog."""
-        if given := self.values(Part.DECIDED_ON, Part.DATE):
+        acceptance = [line for line in self._history() if status_in(line) is Status.ACCEPTED]
+        given = self.values(Part.DECIDED_ON, Part.DATE)
+        # A history's Date column gives no date of its own.
+        if given := [value for value in given if not (acceptance and any(value in line for line in self._history()))]:
             date, unclear = settled_date(*given, name)
             if not date:
                 self.warnings += unclear or ["Its date is incomplete or impossible, so it has none. Write YYYY-MM-DD."]
             return date
         alone = [line for line in self.lines() if len(words(line).split()) < 2]
         accepted = [line for line in self.changelog if status_in(line) is Status.ACCEPTED]
-        places = [self.status_line(), *alone, name, *accepted]
+        places = [*acceptance, self.status_line(), *alone, name, *accepted]
         if any(map(first_mention, places)):
             date, unclear = settled_date(*places)
             self.warnings += unclear

@@ -9,7 +9,7 @@ from importers.adr.sections import Section
 from importers.adr.vocabulary import Part, fold
 from store.domain import Alternative
 
-_BULLET = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s++")
+_BULLET = re.compile(r"^\s*+(?:[-*+]|\d++[.)])\s++")
 _NUMBERING = re.compile(r"(?:option|opción|opção|alternative|選択肢|方案) ?(?:\d{1,2}|[a-z])\b\W*+", re.IGNORECASE)
 _CHOSEN = re.compile(
     r"[(（\[] ?(?:chosen|selected|accepted|recommended|preferred|gewählt|retenue?|elegida|採用)|✅", re.I

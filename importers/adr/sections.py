@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from importers.adr.blocks import Block, plain, without_comments
-from importers.adr.vocabulary import Part, part_headed, part_named
+from importers.adr.names import title_from, without_number
+from importers.adr.vocabulary import Part, part_headed, part_named, words
 
 _LABEL = re.compile(r"(?:[-*+] )?[*_]{0,2}([^:：*_\n]{1,40}+)(?:[*_]{0,2} ?[:：]++[*_]{0,2}|[*_]{0,2}\s*+$)")
 _BODY = (Part.CONTEXT, Part.DECISION, Part.REASONING, Part.OPTIONS, Part.ALTERNATIVES, Part.CONSEQUENCES)
@@ -41,6 +42,25 @@ class Section:
         """The "Accepted" of "Status: Accepted"."""
         text = re.sub(r":\w++:", "", without_comments(self.heading.text)) if self.heading else ""
         return "".join(re.split("[:：]", text, maxsplit=1)[1:]).strip("*_ ")
+
+
+def with_true_title(blocks: list[Block], name: str) -> list[Block]:
+    """A banner such as "Architecture Decision Record" is no title, and a first line such as "ADR 7: ..." is."""
+    start = next((n for n, block in enumerate(blocks) if block.kind not in ("front", "comment")), len(blocks))
+    before, opening = blocks[:start], blocks[start : start + 2]
+    if len(opening) < 2:
+        return blocks
+    first, second = opening
+    if first.kind == second.kind == "heading" and not _part(second) and _is_banner(first.text, second.text, name):
+        opening = [replace(first, kind="text", level=0), replace(second, level=1)]
+    elif first.kind == "text" and re.fullmatch(r"\**+ADR[- ]?\d.*", first.text) and second.level != 1:
+        opening = [replace(first, kind="heading", level=1), second]
+    return [*before, *opening, *blocks[start + 2 :]]
+
+
+def _is_banner(first: str, second: str, name: str) -> bool:
+    above, below, named = (words(without_number(text, name)) for text in (first, second, title_from(name)))
+    return not without_number(first, name) or below == named != above
 
 
 def title_heading(blocks: list[Block], exported: bool) -> Block | None:

@@ -10,7 +10,7 @@ from importers.notes.speakers import speaker_label
 from store.domain import Passage
 from store.errors import DecidedError
 
-SRT = re.compile(r"\d+ *\n *\d+:\d\d:\d\d[,.]\d+ *-->")
+SRT = re.compile(r"\d+[ \t]*\n *\d+:\d\d:\d\d[,.]\d+ *-->")
 VOICE = re.compile(r"<v[.\w]{0,40} ([^<>]{1,100})>")
 MEET_VOICE = re.compile(r"\A\(([^()\n]{1,60})\)\n")
 TAG = re.compile(r"</?[\w][^<>]*>")
@@ -43,8 +43,9 @@ def _cues(text: str) -> Iterator[Passage]:
     from webvtt import WebVTT
     from webvtt.errors import MalformedCaptionError, MalformedFileError
 
+    lines = [line.rstrip() for line in text.strip().splitlines()]
     try:
-        captions = WebVTT.from_buffer(text.strip().splitlines(), format=caption_format(text) or "vtt").captions
+        captions = WebVTT.from_buffer(lines, format=caption_format(text) or "vtt").captions
     except (MalformedCaptionError, MalformedFileError) as error:
         raise DecidedError("It is not valid VTT or SRT. Export the transcript again.") from error
     if not captions and "-->" in text:

@@ -1,6 +1,7 @@
 """One text, taken apart: its title, date, sensitivity and passages."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import yaml
@@ -40,6 +41,7 @@ class Note:
 
 def parse(text: str, name: str, captions: bool = False) -> Note:
     """`name` is what the text is called outside itself, such as its file's name."""
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")  # As a Mac or a web page hands it over.
     if text.strip() and (captions or caption_format(text)):
         turns = caption_turns(text)
         at, warnings = settled_date(text.lstrip().partition("\n")[0], name)

@@ -9,9 +9,11 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from importers.extraction.marked.lines import as_heading
+from importers.extraction.marked.marks import is_label
 from importers.notes.meetings import heading_date
 from importers.notes.speakers import opens_turn
 from store.domain import Passage
+from store.errors import DecidedError
 
 # In notes, indentation is layout and not code, and `[Ana]: yes` is speech and not the definition of a link.
 MARKDOWN = MarkdownIt("js-default").disable(["code", "reference", "strikethrough"])
@@ -19,6 +21,7 @@ COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
 TAG = re.compile(r"</?(?:a|b|br|details|div|em|font|i|img|kbd|li|ol|p|span|strong|sub|summary|sup|u|ul)\b[^<>]*>")
 BULLET = re.compile(r"[•◦▪●○‣·–]\s+")
 LABELLED = re.compile(r"[A-Z][^\s:.,]{0,30}(?: [^\s:.,]{1,30}){0,3}:(?:\s|$)|[A-Z]{4,20}(?: [-–—] |, )")
+CALLOUT = re.compile(r"(?i)\[!(?!quote|cite)(\w{1,20})\][+-]?")  # Written as a quotation, but the writer's own.
 SHORT = 50  # No editor wraps a line this early.
 LONG = 110  # Nor this late.
 BOLD_LEVEL = 7  # Below every real heading.
@@ -43,7 +46,10 @@ class Outline:
         self.passages: list[Passage] = []
         self._sections: list[Section] = []
         text = COMMENT.sub(lambda found: "\n" * found[0].count("\n") if found[1] else found[0], text)
-        self._blocks(SyntaxTreeNode(MARKDOWN.parse(text)).children, ())
+        try:
+            self._blocks(SyntaxTreeNode(MARKDOWN.parse(text)).children, ())
+        except RecursionError as error:
+            raise DecidedError("Its markup is nested too deeply. Remove the long runs of * or _.") from error
 
     def _blocks(self, blocks: list[SyntaxTreeNode], above: tuple[str, ...]) -> None:
         label: tuple[str, ...] = ()  # What the last paragraph says that the next block is.
@@ -68,9 +74,16 @@ class Outline:
                 self._add(row, (*above, header.text))
         elif block.type == "fence":
             self._add(Line(_number(block), f"```\n{block.content}```"), above)
-        elif block.type == "blockquote":
+        elif block.type == "blockquote" and (lines := _lines(block)):
+            self._quotation(lines, above)
+
+    def _quotation(self, lines: list[Line], above: tuple[str, ...]) -> None:
+        if callout := CALLOUT.match(lines[0].text):
+            first = replace(lines[0], text=f"{callout[1]}:{lines[0].text[callout.end() :]}")
+            self._paragraph([first, *lines[1:]], above, (), None)
+        else:
             # The marks stay, so that no reader takes quoted words for the team's own.
-            self._add(Line(_number(block), "\n".join(f"> {line.text}" for line in _lines(block))), above)
+            self._add(replace(lines[0], text="\n".join(f"> {line.text}" for line in lines)), above)
 
     def _item(self, blocks: list[SyntaxTreeNode], above: tuple[str, ...]) -> None:
         if blocks and blocks[0].type == "paragraph" and (lines := _lines(blocks[0])):
@@ -120,7 +133,8 @@ def _heading_level(block: SyntaxTreeNode, nested: bool, labelled: bool) -> int:
         return 0
     text = lines[0].text
     if block.type == "ordered_list":
-        following = block.next_sibling
+        following, previous = block.next_sibling, block.previous_sibling
+        labelled = labelled or bool(previous and is_label(" ".join(line.text for line in _lines(previous))))
         return BOLD_LEVEL if following and following.type != "heading" and not labelled and _is_title(text) else 0
     parts = [part.type for part in block.children[0].children if part.children or part.content]
     return BOLD_LEVEL + 1 if not labelled and _is_title(text) and (parts == ["strong"] or text.isupper()) else 0

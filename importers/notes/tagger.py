@@ -64,7 +64,8 @@ def _tagged(word: str, prose: str) -> bool:
 def _declared(word: str, lines: list[str]) -> bool:
     stamp = rf"(?:(?:strictly|highly|company|streng|private (?:and|&)|privileged (?:and|&)) )?{word}"
     declaration = re.compile(
-        rf"(?i)^\W{{0,4}}{stamp}(?: (?:and|&) \w{{1,15}})?(?:\W{{0,4}}$|[:.!]\s| ?[-–—|,] | \(| ?do not)"
+        rf"(?i)^\W{{0,4}}{stamp}(?: (?:and|&) \w{{1,15}})?(?:\W{{0,4}}$|[:.!]\s(?!(?:false|no)$)"
+        r"| ?[-–—|,] | \(| ?do not)"
         rf"|(?:\[{stamp}\]|\({stamp}\)$|^.{{0,60}} [-–—|] {stamp}$)|^{LEVEL}: (?:\w{{1,15}}[ -])?{word}\b"
         rf"|\b(?:this (?:note|document|page|meeting|memo|mail|email|message|call|conversation)|these (?:notes|minutes))"
         rf" (?:is|are) {stamp}\b|\bkeep (?:this|these notes) {stamp}(?:[.,!]|$)"

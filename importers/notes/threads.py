@@ -2,6 +2,7 @@
 
 import mailbox
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -55,6 +56,8 @@ def _mails_in(file: File) -> Iterator[Mail | Unreadable]:
 
 def _messages(file: File) -> list[bytes]:
     data = file.read_bytes()
+    if data.startswith((BOM_UTF8 + b"From ", BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise DecidedError("An editor saved it with a byte order mark. Save it as UTF-8 without one.")
     if not data.startswith(b"From "):
         return [data]
     with closing(mailbox.mbox(file.path, create=False)) as box:

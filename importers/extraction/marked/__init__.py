@@ -7,7 +7,7 @@ from importers.extraction.findings import Citation, Finding
 from importers.extraction.marked import doubts, marks
 from importers.extraction.marked.lines import Line, own_lines, sentences, unquoted
 from importers.extraction.marked.motions import carried_motions
-from importers.extraction.marked.statements import Statement, statements
+from importers.extraction.marked.statements import Statement, statements, under_topic
 from importers.extraction.marked.wording import ELLIPTICAL, decision_of, title_of
 from store.domain import Document, Passage, Role
 
@@ -47,7 +47,12 @@ def _retracts(line: Line) -> bool:
 def _findings(before: list[Line], line: Line, after: list[Line]) -> Iterator[Finding]:
     if " | " in line.text and after and _is_header(line, after[0]):
         return
-    stated = statements(line)
+    if after and (below := under_topic(line, after[0])):
+        if statements(after[0]):
+            return  # That line marks itself, and is read in its turn.
+        line, after, stated = after[0], after[1:], below
+    else:
+        stated = statements(line)
     for statement in stated:
         yield _finding(line, statement, _reason(line, statement, after if statement is stated[-1] else []))
     if not stated:

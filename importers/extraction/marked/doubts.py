@@ -12,7 +12,8 @@ UNSETTLED = words(
     r"|propose|suggest)|what was decided)\b|\[ \]|\{\{|[<\[][^\[\]<>]{1,80}[>\]]\W{0,2}$)"
     r"|\b(?:no|not|without|never) (?:\w{1,12} ){0,2}(?:decisions?|consensus|conclusions?|agreement|decided)\b"
     r"|\b(?:to be (?:decided|determined|confirmed|discussed)|(?:could|did) ?n[o'’]t (?:agree|decide|reach)|tb[dc]"
-    r"|still needs? to|we (?:can|could) either|keine entscheidung|pas de décision)\b"
+    r"|(?:is|was|remains) (?:still )?(?:missing|pending|postponed|deferred|needed|undecided)(?=\W{0,4}$)"
+    r"|(?:is|remains) still open|still needs? to|we (?:can|could) either|keine entscheidung|pas de décision)\b"
 )
 # Putting the choice off, or running the meeting.
 PROCEDURAL = words(
@@ -23,7 +24,9 @@ PROCEDURAL = words(
     r"|\b(?:defer|postpone|continue|resume|park|move|leave|schedule|set up|have)\w{0,3} (?:\w{1,12} ){0,2}"
     r"(?:decision|discussion|discussing|conversation|topic|vote|call|meeting|deep dive)\b"
     r"|\b(?:approv|accept|adopt)\w{0,3} (?:[\w'’]{1,12} ){0,4}(?:(?<!\d )minutes|agenda)\b|\bnext meeting\b"
-    r"|\bminutes\b.{0,40}\b(?:approved|accepted)|^\W{0,4}the call\b|\b(?:more|further) discussion\b"
+    r"|\bminutes\b.{0,40}\b(?:approved|accepted)|^\W{0,4}the call\b|\b(?:more|further|good) discussion\b"
+    r"|\bmeeting (?:was )?(?:ended|closed|adjourned)\b"
+    r"|^\W{0,4}\w{1,20} (?:will|to) (?:look into|investigate|follow up)\b|^\W{0,4}https?://\S++\W{0,4}$"
 )
 CHORE = words(
     r"^\W{0,4}(?:(?:actions?(?: items?)?|ai|todo|owner|due|next steps?|follow[ -]up|date|status|deciders?|notes?)"
@@ -40,11 +43,17 @@ REPORT = words(
     r"|^\W{0,4}(?:\d|#|https?:|duplicate\b)|\b(?:was|were|outage|incident|root cause|back (?:up|to normal)"
     r"|(?:is|are|been) (?:fixed|resolved|healthy|green|working))\b"
 )
+# "Agreed - it's a mess" is how people nod.
+NOD = words(
+    r"\W{0,4}agreed\W{1,6}(?:(?:this|that|it|they|the(?: \w{1,20}){1,2})"
+    r"(?:['’](?:s|re)| is| are| was| seems?| looks?| sounds?)|i|but|thanks|good)\b"
+)
 # Read in the words that lead up to a mark.
 SUPPOSED = words(
     r"\b(?:if|once|when|until|unless|whether|before|after(?= $)|assum\w{1,3}|suppose|imagine|pretend|say|says|said"
-    r"|wrote|thought|think|hope|wish|not|never|no|have(?= $)|had(?= $)|did|why|what|how|where|which|that(?= $)|since|because"
-    r"|as(?= $)|like|otherwise|propos\w{1,3}|suggest\w{0,3}|example|according to|wenn|falls|si)\b|n['’]t\b"
+    r"|wrote|thought|think|hope|wish|not|never|no|have(?= $)|had(?= $)|did|why|what|how|where|which|that(?= $)"
+    r"|since|because|as(?= $)|like|otherwise|propos\w{1,3}|suggest\w{0,3}|example"
+    r"|according to|wenn|falls|si)\b|n['’]t\b"
 )
 ELSEWHERE = words(
     r"\b(?:previously|originally|earlier|ago|back in|(?:last|previous) (?:time|week|month|year|meeting|call|job)"

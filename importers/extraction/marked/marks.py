@@ -16,23 +16,27 @@ FIRM = (
 # These also close a bug or an outage.
 LOOSE = r"resolved|resolutions?|conclusions?|outcomes?|verdict|résolution|conclusión|結論|结论"
 LABEL = (
-    r"(?:(?:final|key|team|group|board|meeting|our|general|rough|wg|tsc|design|technical|summary of|further"
-    r"|(?:now,? therefore,? )?(?:be it|it was)(?: further| unanimously)?) )?"
+    r"(?:(?:final|key|(?:\w{1,12} )?team|group|board|meeting|our|general|rough|wg|tsc|design|technical"
+    r"|summary of|further|(?:now,? therefore,? )?(?:be it|it was)(?: further| unanimously)?) )?"
     rf"(?:{FIRM}|(?P<loose>{LOOSE}))(?:(?: ?/ ?| and | & )(?:{FIRM}|{LOOSE}|actions?|action items|next steps))?"
     r"(?: (?:made|taken|reached|points?|log|today|(?:from|of|in) (?:the |this |today's )?(?:meeting|call)))?"
-    r"(?: ?#?\d{1,4})?(?: ?\((?P<aside>[^()]{1,40})\))?"
+    r"(?: \d{4}-\d\d-\d\d| ?#?\d{1,4})?(?: ?\((?P<aside>[^()]{1,40})\))?"
 )
 # Emphasis, emoji, numbering and the openers of speech.
 ORNAMENT = r"(?:[^\w¤?~]|_|:[a-z_]{2,30}:|\[x\]|\d{1,2}[.)]|(?:ok|okay|so|alright|right)\b){0,8}"
 HEADING = words(rf"{ORNAMENT}{LABEL}[*_:： ]{{0,6}}")
 LABELLED = words(
-    rf"{ORNAMENT}(?:#agreed |\[(?:decision|decided)\]:? ?"
-    rf"|{LABEL}[*_]{{0,2}}(?: ?[:：](?!\w+:)| [-–—|]{{1,2}} |—| ?(?:->|=>|→)|(?<=resolved),? that\b))[*_]{{0,2}} *"
+    rf"{ORNAMENT}(?:#(?:agreed|decision) (?=\w)|[\[(](?:decision|decided)[\])]:? ?"
+    r"|decision (?:on|about|re) (?:[\w-]{1,20} ){0,3}[\w-]{1,20}: "
+    r"|(?-i:DECISION|RESOLVED|AGREED)\*{0,2} (?=[a-z])(?!to |that |on )"
+    rf"|{LABEL}[*_]{{0,2}}"
+    r"(?: ?[:：]{1,2}(?!\w{1,30}:)| [-–—|]{1,2} |—| ?(?:->|=>|→)|(?<=resolved),? that\b))[*_]{0,2} *"
 )
 
 GROUP = (
-    r"we|all|everyone|everybody|(?:the )?(?:\w{1,20} )?(?:team|group|board|committee|council|attendees|members"
-    r"|participants|maintainers|directors|meeting|wg|tsc|sig|tc)"
+    r"we|all|everyone|everybody|(?:the )?(?!(?:their|his|her|that|other|another|customer|client|vendor|upstream) )"
+    r"(?:\w{1,20} )?(?:team|group|board|committee|council|attendees|members|participants|maintainers|directors"
+    r"|meeting|wg|tsc|sig|tc)"
 )
 ADVERBS = r"(?: (?:all|also|have|has|had|just|now|then|finally|therefore|unanimously|collectively)){0,3}"
 # Where a clause starts: "Ken agreed to" is one person's promise, and "Acme decided to" another company's choice.
@@ -40,11 +44,13 @@ CLAUSE = r"(?:^\W{0,4}|[,;:] | [-–—] |\b(?:so|for now|after discussion) )"
 SAID = words(
     rf"(?:(?:{CLAUSE}|\b(?:and|but) )(?:{GROUP})(?:['’]ve)?|{CLAUSE}it(?: has been| was| is)|\bwe(?:['’]ve)?)"
     rf"{ADVERBS}"
-    r" (?:(?:decided|agreed|resolved|voted)(?: unanimously)? (?=(?:not )?to |against |on |in favou?r )"
-    r"|decided (?:that )?|(?P<view>agreed|resolved(?= that)) (?:that )?)"
+    r" (?:(?:decided|agreed|resolved|voted|reached (?:a )?(?:consensus|agreement))(?: unanimously| \d\d?[-–]\d\d?)?"
+    r" (?=(?:not )?to |against |on |in favou?r )|settled (?=on )"
+    r"|decided (?:that )?|(?P<view>agreed|(?:resolved|concluded)(?= that)) (?:that )?)"
     rf"|{CLAUSE}(?:(?:decided|agreed|resolved) (?=(?:not )?to )|decided (?:that |on |(?=against ))"
     r"|(?:the |our )?(?:final )?decision (?:is|was)(?: made| taken)? (?=(?:not )?to |that ))"
-    rf"|^\W{{0,4}}(?:decision (?=to )|unanimous(?: consent| vote| agreement)? (?:to|for|that) |consensus (?:on|to|for) )"
+    rf"|^\W{{0,4}}(?:decision (?=to )|unanimous(?: consent| vote| agreement)? (?:to|for|that) "
+    r"|consensus (?:on|to|for) )"
     rf"|{CLAUSE}(?:(?:the |there (?:was|is) )?(?:general |rough |broad )?(?:consensus|conclusion|agreement)"
     r"(?: (?:is|was))?(?: reached)? (?=to )|(?P<held>(?:the |there (?:was|is) )?(?:general |rough |broad )?"
     r"(?:(?:consensus|conclusion) (?:is|was)(?: that)?|(?:consensus|agreement) that)) )"
@@ -54,7 +60,9 @@ SAID = words(
     r"|(?:我们|会议|大家)(?:一致)?决定"
 )
 # "Agreed that the tests are slow" shares an opinion; "agreed that they should run nightly" settles something.
-PRESCRIBES = words(r"\b(?:should|shall|must|will|won['’]t|can|cannot|needs? to|is to|are to|stays?|better|go with)\b")
+PRESCRIBES = words(
+    r"\b(?:should|shall|must|will|won['’]t|can|cannot|needs? to|is to|are to|would be|stays?|better|go with)\b"
+)
 
 MOTION = words(
     r"\b(?:moved|motion(?: (?:was )?(?:made )?by [^.;]{1,60}?)?)(?:,? (?:and )?[^.;]{0,40}?seconded[^.;]{0,40}?)?"
@@ -62,7 +70,7 @@ MOTION = words(
 )
 CARRIED = words(
     r"\b(?:motion|vote|resolution) (?:was |is )?(?:unanimously )?(?:carrie[sd]|passe[sd]|approved|adopted)\b"
-    r"|^\W{0,4}(?:carried|passed|approved)(?: unanimously| \(?\d{1,3}[-–]\d.{0,9})?\W{0,3}$"
+    r"|^\W{0,4}(?:(?:result|vote): )?(?:carried|passed|approved)(?: unanimously| \(?\d{1,3}[-–]\d.{0,9})?\W{0,3}$"
 )
 BARE_VERDICT = words(
     r"(?:approved?|accept(?:ed)?|adopted|agreed|rejected|declined|merged?|closed?|yes|no|go|no-go|go ahead)"

@@ -1,7 +1,8 @@
 """Where one line states a decision: after a label, under a heading, in a table's column or in so many words."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from importers.extraction.marked import doubts, marks
@@ -28,7 +29,18 @@ def statements(line: Line) -> list[Statement]:
     return [each for each in found if len(each.quote) <= LONGEST_QUOTE]
 
 
-def opens_list(text: str) -> bool:
+def under_topic(topic: Line, line: Line) -> list[Statement]:
+    """In a list of decisions, a few words such as "Hosting" may only say what the line below them is about."""
+    brief = topic.text.endswith(":") or (len(topic.text.split()) <= 3 and topic.text[-1].isalnum())
+    if not (brief and topic.heads(line) and _opens_list(topic.parent)) or marks.is_label(topic.text):
+        return []
+    if doubts.TO_DO.fullmatch(topic.text) or doubts.NOT_YET.fullmatch(topic.text) or doubts.CHORE.match(topic.text):
+        return []
+    found = statements(replace(line, above=topic.above))
+    return [replace(each, body=f"{topic.text.strip('*_: ')}: {each.body}") for each in found]
+
+
+def _opens_list(text: str) -> bool:
     """Whether what stands under this heading or label is decided."""
     found = marks.HEADING.fullmatch(text)
     if found:
@@ -54,14 +66,15 @@ def _marked(parts: list[str]) -> Iterator[Statement]:
 
 def _labelled(sentence: str) -> Statement | None:
     # A speaker's name or a topic may come first, as in "Ana: Decision: ...".
-    lead, colon, rest = sentence.partition(": ")
-    inner = colon and len(lead) < 40 and not (doubts.SUPPOSED.search(lead) or doubts.TENTATIVE.search(lead))
-    for text in (sentence, rest) if inner and not doubts.CHORE.match(sentence) else (sentence,):
+    lead, *rest = re.split(": | [-–—] ", sentence, maxsplit=1)
+    inner = len(lead) < 40 and not (doubts.SUPPOSED.search(lead) or doubts.TENTATIVE.search(lead))
+    for text in (sentence, *rest) if inner and not doubts.CHORE.match(sentence) else (sentence,):
         if found := marks.LABELLED.match(unquoted(text)):
             body = text[found.end() :]
             if doubts.TENTATIVE.search(found["aside"] or "") or doubts.is_no_decision(body.strip()):
                 return None
-            reports = found["loose"] and doubts.REPORT.search(body) and not marks.PRESCRIBES.search(body)
+            remarks = (found["loose"] and doubts.REPORT.search(body)) or doubts.NOD.match(text)
+            reports = remarks and not marks.PRESCRIBES.search(body)
             return None if reports or body.rstrip().endswith(":") else Statement(text, body)
     return None
 
@@ -86,7 +99,7 @@ def _elaborates(sentence: str) -> bool:
 
 
 def _under_heading(line: Line) -> Iterator[Statement]:
-    if not opens_list(line.parent) or line.text.endswith(":") or " | " in line.text:
+    if not _opens_list(line.parent) or line.text.endswith(":") or " | " in line.text:
         return
     first, *rest = sentences(line.text)[: MOST_SENTENCES + 1]
     if any(doubt.match(first) for doubt in (doubts.CHORE, doubts.COMMENTARY, marks.OPENS_REASON, marks.LABELLED)):

@@ -37,6 +37,13 @@ def record(text, name="0007-use-postgres.md"):
         "# Use Postgres\n\n## 📌 Status\n\n- [ ] Proposed\n- [x] Accepted\n\nDate: 2024-03-15",
         "# Use Postgres\n\nStatus: ~~Proposed~~ Accepted\n\n## Changelog\n\n- 2024-03-15: First draft",
         "# Use Postgres\n\n![](https://img.shields.io/badge/status-accepted-green)\n\n2024-03-15",
+        "# Architecture Decision Record\n\n## Use Postgres\n\nStatus: accepted\nDate: 2024-03-15",
+        "# Acme handbook\n\n# 7. Use Postgres\n\nStatus: accepted\nDate: 2024-03-15",
+        "Acme handbook\n\n---\ntitle: Use Postgres\nstatus: accepted\ndate: 2024-03-15\n---",
+        "**ADR 7: Use Postgres**\n\nStatus - Accepted\n\nDate - 15-Mar-24",
+        "# Use Postgres {#adr-7}\n\n_Accepted_, 2024-03-15",
+        "# Use Postgres\n\nStatus | Date | Author\n---|---|---\nAccepted | 2024-03-15 | Ana",
+        "# Use Postgres\n\n## Status\n\n|Date|Status|\n|-|-|\n|2024-03-01|Proposed|\n|2024-03-15|Accepted|",
         "# ADR-7\n\n## Title\n\nUse Postgres\n\n## Status\n\nProposed -> Accepted on 2024-03-15",
     ],
 )
@@ -134,6 +141,12 @@ def test_a_doubtful_date_is_left_empty_with_a_warning(date):
     assert found.stated.decided_at is None
     assert "YYYY-MM-DD" in found.warnings[0]
     assert date in found.stated.notes
+
+
+def test_a_retired_decision_keeps_the_day_on_which_it_was_accepted():
+    found = record("# T\n\n## Status\n\n- Accepted 2021-05-04\n- Deprecated 2024-03-15" + BODY)
+
+    assert (found.status, found.decided_at) == ("deprecated", "2021-05-04")
 
 
 @pytest.mark.parametrize("title", ["12 factor apps", "3.11 is our oldest Python", "ADR tooling", "Return List<String>"])

@@ -119,3 +119,28 @@ def test_a_number_means_the_adr_in_the_same_folder_and_a_missing_one_is_reported
 
     assert names(found["web/0003-c.md"].replaces) == ["0002-b.md"]
     assert "not found" in found["web/0003-c.md"].warnings[0]
+
+
+def test_only_an_accepted_adr_retires_the_one_that_it_names(folder, tmp_path, cli):
+    folder(
+        {
+            "0002-a.md": adr(title="Two"),
+            "0003-b.md": adr(title="Three"),
+            "0005-c.md": adr("Accepted\n\nSupersedes ADR-2", title="Five"),
+            "0006-d.md": adr("Proposed\n\nSupersedes ADR-3", title="Six"),
+        }
+    )
+    cli("import", "adr", tmp_path)
+
+    records = {record["title"]: record for record in cli.records()}
+    statuses = {title: record["status"] for title, record in records.items()}
+    assert statuses == {"Two": "superseded", "Three": "accepted", "Five": "accepted", "Six": "proposed"}
+    assert records["Two"]["superseded_by"] == records["Five"]["id"]
+
+
+def test_invalid_front_matter_is_named_and_costs_no_record(folder, tmp_path, cli):
+    broken = "---\ntitle: Billing: phase two\n---\n## Decision\n\nBill monthly."
+    folder({"20240110-use-grpc.md": adr(), "20240302-drop-soap.md": adr(), "billing.md": broken})
+
+    assert "billing.md: Its front matter" in cli("import", "adr", tmp_path).stderr
+    assert sorted(record["decision"] for record in cli.records()) == ["Bill monthly.", "We do it.", "We do it."]

@@ -64,3 +64,11 @@ def test_a_reply_saved_later_joins_the_same_document(tmp_path):
     [after] = read(tmp_path)
 
     assert (after.key, said(after)) == (before.key, THREAD)
+
+
+def test_a_mailbox_with_a_byte_order_mark_is_refused_and_not_read_as_one_mail(tmp_path):
+    (tmp_path / "ops.mbox").write_text(f"From x\n{QUESTION}\nFrom x\n{OTHER}", encoding="utf-8-sig")
+
+    [item] = read(tmp_path)
+
+    assert "byte order mark" in item.reason

@@ -80,6 +80,19 @@ def test_a_date_that_could_be_two_days_is_left_empty():
     assert "2025-03-04 or 2025-04-03" in document.warnings[0]
 
 
+def test_an_impossible_date_is_reported():
+    assert "YYYY-MM-DD" in pasted("Date: 30 February 2025\n\nHello.", "notes").warnings[0]
+
+
+def test_spaces_and_accents_from_a_web_page_read_like_typed_ones():
+    assert pasted("-\xa0Cafe\u0301", "notes").passages == pasted("- Café", "notes").passages
+
+
+def test_markup_nested_without_end_is_an_error_that_says_so():
+    with pytest.raises(DecidedError, match="nested too deeply"):
+        pasted(f"{'*' * 3000}a{'*' * 3000}", "notes")
+
+
 def test_a_running_log_dates_each_meeting():
     document = pasted("# Storage log\n\n## May 6, 2025\n\n- Disks\n\n## April 8, 2025\n\n- Tapes", "notes")
     days = {each.text: each.at for each in document.passages}

@@ -11,6 +11,8 @@ TRANSCRIPTS = {
     "2\n00:00:04.000 --> 00:00:05.000\nOmar: Decision: freeze it.\n",
     "meet.srt": "1\n00:00:01,000 --> 00:00:02,000\n(Lena Roy)\nShall we freeze\nthe schema?\n\n"
     "2\n00:00:04,000 --> 00:00:05,000\n(Omar)\nDecision: freeze it.\n",
+    "padded.srt": "1 \n00:00:01,000 --> 00:00:02,000 \nLena Roy: Shall we freeze the schema? \n \n"
+    "2 \n00:00:04,000 --> 00:00:05,000 \nOmar: Decision: freeze it. \n",
     "meet.txt": "Lena Roy: Shall we freeze the schema?\nOmar: Decision: freeze it.\n",
     "teams.txt": "Lena Roy   0:01\nShall we freeze the schema?\n\nOmar   0:04\nDecision: freeze it.\n",
     "zoom.txt": "[Lena Roy] 10:00:01\nShall we freeze the schema?\n\n[Omar] 10:00:04\nDecision: freeze it.\n",
@@ -24,6 +26,19 @@ def test_a_transcript_gives_the_same_turns_from_a_file_and_pasted(tmp_path, name
 
     for document in (*read(tmp_path), pasted(TRANSCRIPTS[name], "meeting")):
         assert [(each.author, each.text) for each in document.passages] == TURNS
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_an_untidy_transcript_gives_a_clean_receipt(cli, tmp_path, piped):
+    data = "\ufeffWEBVTT\r\n\r\n00:01.000 --> 00:02.000\r\n<v Lena>Decision: freeze the schema.</v>\r\n".encode()
+    (tmp_path / "call.vtt").write_bytes(data)
+
+    cli("ingest", *([] if piped else ["--file", tmp_path / "call.vtt"]), input=data if piped else None)
+
+    [record] = cli.records()
+    assert {(each["speaker"], each["quote"]) for each in record["receipts"]} == {
+        ("Lena", "Decision: freeze the schema.")
+    }
 
 
 def test_a_turn_says_where_in_the_recording_it_starts():

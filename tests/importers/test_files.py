@@ -1,0 +1,20 @@
+import pytest
+
+from importers.files import decode
+from store.errors import DecidedError
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("text", ["# Café\n\nUse Zoë’s plan – it costs €5.", "Décision : garder le café à Orléans."])
+def test_text_is_the_same_however_it_was_saved(text, encoding):
+    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
+
+
+def test_a_text_that_mentions_an_encoding_is_not_read_in_it():
+    text = "Send charset=windows-1252 to the café."
+    assert decode(text.encode()) == text
+
+
+def test_an_unknown_encoding_is_refused_and_not_garbled():
+    with pytest.raises(DecidedError, match="Save it as UTF-8"):
+        decode("Решение: используем Kafka, потому что она уже есть.".encode("cp1251"))
