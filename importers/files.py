@@ -12,6 +12,7 @@ from store.errors import DecidedError
 MAX_FILE_BYTES = 100 * 2**20
 # In order of preference. A free choice among all code pages garbles the few accents of an English text.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]
+MESS_ALLOWED = 0.35  # By default, Markdown that is mostly links and symbols is too untidy to pass for UTF-8.
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,11 @@ class File:
 
 
 def decode(data: bytes) -> str:
-    readings = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=MESS_ALLOWED, preemptive_behaviour=False)
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None:
         raise DecidedError("It is not text, or its encoding is not known. Save it as UTF-8.")
-    return "\n".join(str(text).splitlines())
+    return "\n".join(str(text).removeprefix("\ufeff").splitlines())
 
 
 def files_in(path: Path, suffixes: Collection[str]) -> list[File]:
