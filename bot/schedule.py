@@ -1,42 +1,72 @@
-"""The nightly imports. The scheduler only queues jobs, keyed by source and date, so each night runs once."""
+"""What runs by the clock. The scheduler only queues jobs, keyed by date, so each runs once however many serve."""
 
-from datetime import datetime, time, timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, time, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from bot.actions.syncing import store_source
 from bot.settings import Settings, Source
+from store.erasing import expire_talk
 from store.errors import DecidedError
 from store.queue import Job, enqueue, forget_done
 
-SYNC_JOB = "sync"
+SYNC_JOB, TIDY_JOB = "sync", "tidy"
+CATCH_UP_JOB, DIGESTS_JOB = "catch-up", "digests"  # These are Slack's.
+DIGEST_AT = time(9)  # On Mondays.
 
 
-def nightly_scheduler(settings: Settings) -> BackgroundScheduler:
+@contextmanager
+def scheduled(settings: Settings) -> Iterator[None]:
     """Each entry also runs at start, which makes up for a night that was missed and repeats none that was not."""
     scheduler = BackgroundScheduler(timezone=settings.timezone, job_defaults={"misfire_grace_time": None})
-    started = datetime.now(settings.timezone)
-    for source in settings.sources:
-        at = source.at or settings.nightly
-        scheduler.add_job(
-            queue_night, "cron", (settings, source), hour=at.hour, minute=at.minute, next_run_time=started
-        )
-    scheduler.add_job(forget_done, "interval", hours=6)
-    return scheduler
+    entries = [(queue_night, (settings, source), source.at or settings.nightly) for source in settings.sources]
+    for function, arguments, at in [
+        *entries,
+        (queue_upkeep, (settings,), settings.nightly),
+        (queue_daytime, (settings,), DIGEST_AT),
+    ]:
+        scheduler.add_job(function, "cron", arguments, hour=at.hour, minute=at.minute, next_run_time=datetime.now(UTC))
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.shutdown(wait=False)
 
 
 def queue_night(settings: Settings, source: Source) -> None:
-    night = last_night(datetime.now(settings.timezone), source.at or settings.nightly)
+    night = last_time(datetime.now(settings.timezone), source.at or settings.nightly).date()
     key = f"{SYNC_JOB}:{source.name}:{night}"
     enqueue(Job(kind=SYNC_JOB, key=key, label=source.name, payload={"source": source.name}, once=True))
 
 
-def last_night(now: datetime, at: time) -> str:
-    """The date on which the clock last showed `at`."""
-    return (now.date() - timedelta(days=(now.hour, now.minute) < (at.hour, at.minute))).isoformat()
+def queue_upkeep(settings: Settings) -> None:
+    enqueue(Job(kind=TIDY_JOB, key=TIDY_JOB, label="old talk and finished jobs"))
+    if settings.slack_bot_token:
+        enqueue(Job(kind=CATCH_UP_JOB, key=CATCH_UP_JOB, label="what Slack sent while the bot was away"))
+
+
+def queue_daytime(settings: Settings) -> None:
+    if settings.slack_bot_token:
+        morning = last_time(datetime.now(settings.timezone), DIGEST_AT)
+        monday = morning - timedelta(days=morning.weekday())
+        key, payload = f"{DIGESTS_JOB}:{monday.date()}", {"due": monday.timestamp()}
+        enqueue(Job(kind=DIGESTS_JOB, key=key, label="the weekly digests", payload=payload, once=True))
+
+
+def last_time(now: datetime, at: time) -> datetime:
+    """When the clock last showed `at`."""
+    today = now.replace(hour=at.hour, minute=at.minute, second=0, microsecond=0)
+    return today - timedelta(days=now < today)
 
 
 def sync(settings: Settings, job: Job) -> None:
     for source in settings.sources:
         if source.name == job.payload["source"] and (failed := store_source(settings, source).failed):
             raise DecidedError(f"{len(failed)} failed, such as {failed[0].ref}: {failed[0].reason}")
+
+
+def tidy(settings: Settings, _job: Job) -> None:
+    expire_talk((datetime.now(UTC) - timedelta(days=settings.keep_talk_days)).isoformat())
+    forget_done()

@@ -61,6 +61,8 @@ class Settings(BaseSettings):
     slack_signing_secret: str | None = _named("SLACK_SIGNING_SECRET")
     slack_api_url: str = _named("SLACK_API_URL", default="https://slack.com/api/")
     emoji: Annotated[tuple[str, ...], NoDecode] = ("brain",)
+    quiet_minutes: Annotated[float, Field(ge=0)] = 30
+    keep_talk_days: Annotated[float, Field(gt=0, le=36500)] = 30
 
     sources: tuple[Source, ...] = ()
     projects: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -114,7 +116,7 @@ def load_settings() -> Settings:
 
 def _validated(home: Path, config: dict[str, Any]) -> Settings:
     try:
-        return Settings(_env_file=home / ".env", _env_file_encoding="utf-8-sig", home=home, **config)
+        return Settings(home=home, **config | {"_env_file": home / ".env", "_env_file_encoding": "utf-8-sig"})
     except ValidationError as error:
         first = error.errors()[0]
         name = ".".join(map(str, first["loc"]))

@@ -5,7 +5,7 @@ from itertools import accumulate, groupby
 from textwrap import indent
 from typing import TYPE_CHECKING
 
-from bot.wording import counted, link_line, shorten, standing
+from bot.wording import counted, link_line, shorten, standing, telling
 from store.domain import Event, Receipt, Record
 from store.stats import Stats
 
@@ -30,7 +30,7 @@ def headline(record: Record) -> str:
 
 def hit_text(record: Record, *, receipts: bool = False) -> str:
     said = [shorten(record.decision, 240), record.reasoning and f"Why: {shorten(record.reasoning, 160)}"]
-    quoted = [receipt_line(receipt, 160) for receipt in record.receipts if receipts and _adds_to(record, receipt)]
+    quoted = [receipt_line(receipt, 160) for receipt in telling(record) if receipts]
     lines = [*said, *map(link_line, record.links[:3]), *quoted[:4], _where(record)]
     return "\n  ".join([headline(record), *filter(None, lines)])
 
@@ -90,11 +90,6 @@ def stats_text(counts: Stats) -> str:
     lines = [f"{counted(counts.records, 'record')} from {counted(counts.documents, 'document')}"]
     lines += [f"By {by}: {', '.join(f'{k} {n:,}' for k, n in group.items())}" for by, group in groups.items() if group]
     return "\n".join(lines)
-
-
-def _adds_to(record: Record, receipt: Receipt) -> bool:
-    """A file or a typed record only quotes itself."""
-    return record.extractor != "adr" and (record.extractor != "typed" or receipt.quote != record.decision)
 
 
 def _where(record: Record) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from store.domain import Link, Record, Relation, Review
+from store.domain import TYPED, Link, Receipt, Record, Relation, Review
 
 NOTHING_ON_RECORD = "Nothing on record answers that."
 NO_MODEL = "No ANTHROPIC_API_KEY is set, so the marked reader ran: it takes only text marked as decided."
@@ -63,3 +63,14 @@ def listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
     if text.lstrip().startswith("["):
         text = text.strip().strip("[]")
     return tuple(dict.fromkeys(filter(None, (part.strip(" \t\n\"'") for part in text.split(",")))))
+
+
+def telling(record: Record) -> list[Receipt]:
+    """The receipts worth showing beside a record: a file or a typed text only quotes itself, and one quote is enough."""
+    shown: list[Receipt] = []
+    for receipt in record.receipts:
+        repeats = any(receipt.quote in other.quote and receipt.speaker == other.speaker for other in shown)
+        own_words = record.extractor in ("adr", TYPED) and receipt is record.receipts[0]
+        if not (repeats or own_words):
+            shown.append(receipt)
+    return shown

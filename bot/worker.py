@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from bot.actions.jobs import IN_THE_BACKGROUND, Handler, run
 from store import queue
+from store.cards import CARD_JOB
 from store.database import close_connection
 from store.errors import TryAgain
 from store.queue import Job, Priority, State
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 0.2
 # Each thread's lowest priority. Some take no backfill, so that a person's capture never waits behind one.
 THREADS = (Priority.PERSON, Priority.PERSON, Priority.WATCHED, Priority.BACKFILL, Priority.BACKFILL)
+CLICK_JOB = "click"
+QUICK = (CLICK_JOB, CARD_JOB)  # These have a thread of their own, so that they never wait for a model.
 
 
 class Worker:
@@ -24,7 +27,9 @@ class Worker:
         self._handlers = handlers
         self._stopping = threading.Event()
         self._running: dict[int, Job] = {}
-        self._threads = [threading.Thread(target=self._work, args=(lowest,), daemon=True) for lowest in THREADS]
+        lanes: list[tuple[Collection[str], Priority]] = [(handlers, lowest) for lowest in THREADS]
+        lanes += [(QUICK, Priority.PERSON)] if CLICK_JOB in handlers else []
+        self._threads = [threading.Thread(target=self._work, args=lane, daemon=True) for lane in lanes]
 
     def start(self) -> None:
         queue.release_orphans()
@@ -45,8 +50,8 @@ class Worker:
     def alive(self) -> bool:
         return all(thread.is_alive() for thread in self._threads)
 
-    def run_next(self, lowest: Priority = Priority.BACKFILL) -> bool:
-        job = queue.claim(self._handlers, priority=lowest)
+    def run_next(self, kinds: Collection[str] = (), lowest: Priority = Priority.BACKFILL) -> bool:
+        job = queue.claim(kinds or self._handlers, priority=lowest)
         if job is None:
             return False
         self._running[job.number] = job
@@ -57,10 +62,10 @@ class Worker:
             self._running.pop(job.number, None)
         return True
 
-    def _work(self, lowest: Priority) -> None:
+    def _work(self, kinds: Collection[str], lowest: Priority) -> None:
         while not self._stopping.is_set():
             try:
-                if not self.run_next(lowest):
+                if not self.run_next(kinds, lowest):
                     self._stopping.wait(POLL_SECONDS)
             except TryAgain as error:
                 log.warning("%s", error)

@@ -21,4 +21,12 @@ class Unreadable:
     reason: str
 
 
-Item = Document | Skipped | Unreadable
+@dataclass(frozen=True)
+class Checkpoint:
+    """A cursor to set once everything yielded before it is stored."""
+
+    name: str
+    value: object
+
+
+Item = Document | Skipped | Unreadable | Checkpoint

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import replace
 
 from store.database import now
-from store.domain import TYPED, Alternative, Document, Draft, Passage, Receipt, Role, Sensitivity
+from store.domain import TYPED, Alternative, Document, Draft, Passage, Receipt, Record, Role, Sensitivity
 from store.errors import DecidedError
 from store.secrets import mask
 from store.tombstones import digest
@@ -27,6 +27,7 @@ def typed_document(
     project: str | None = None,
     sensitivity: Sensitivity = Sensitivity.PUBLIC,
     channel: str | None = None,
+    channel_name: str | None = None,
     repository: str | None = None,
 ) -> Document:
     """Keyed by all that it says and who may see it: a repeat is the same document, and betrays no hidden one."""
@@ -40,7 +41,7 @@ def typed_document(
     return Document(
         key=f"typed:{identity}",
         source=source,
-        ref=f"{source}/{identity[:8]}",
+        ref=f"{f'#{channel_name}' if channel_name else source}/{identity[:8]}",
         title=draft.title,
         passages=tuple(Passage(text=text, author=author, at=at) for text in texts if text),
         project=project,
@@ -56,3 +57,19 @@ def alternatives_in(text: str) -> tuple[Alternative, ...]:
     """One to a line, as "option: why not"."""
     lines = (line.strip().removeprefix("- ").partition(": ") for line in text.splitlines() if line.strip())
     return tuple(Alternative(option, why.strip()) for option, _, why in lines)
+
+
+def reason_document(record: Record, reason: str, author: str) -> Document:
+    identity = digest(record.id, reason, author)
+    return Document(
+        key=f"reason:{identity}",
+        source="reason",
+        ref=f"reason/{identity[:8]}",
+        title="A reason, given when asked",
+        passages=(Passage(text=reason, author=author, at=now()),),
+        project=record.project,
+        at=now(),
+        sensitivity=record.sensitivity,
+        channel=record.channel,
+        for_model=False,
+    )

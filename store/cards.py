@@ -11,16 +11,23 @@ CARD_JOB = "card"
 
 @dataclass(frozen=True)
 class Card:
+    """Every conversation that the bot brought has one, posted or not. Imported history has none."""
+
     document: int
     channel: str
-    thread: str | None
-    message: str | None  # Its ts, once posted.
-    shown: str  # A digest of what it shows.
+    thread: str | None = None
+    message: str | None = None  # Its ts, once posted.
+    shown: str = ""  # A digest of what it shows.
+    silent: bool = False
+    expires: bool = False  # It was only watched, and is erased in time unless it holds a record.
 
 
-def want_card(document: int, channel: str, thread: str | None) -> None:
+def want_card(card: Card) -> None:
+    """A capture makes a silent card speak and keeps its talk; nothing else changes a card that exists."""
     with transaction():
-        CardRow.insert(document=document, channel=channel, thread=thread).on_conflict_ignore().execute()
+        CardRow.insert(**vars(card)).on_conflict_ignore().execute()
+        if not (card.silent or card.expires):
+            CardRow.update(silent=False, expires=False).where(CardRow.document == card.document).execute()
 
 
 def find_card(document: int) -> Card | None:
@@ -28,14 +35,14 @@ def find_card(document: int) -> Card | None:
     return Card(**row) if row else None
 
 
-def note_shown(document: int, message: str | None, shown: str) -> None:
+def note_shown(document: int, thread: str | None, message: str | None, shown: str) -> None:
     with transaction():
-        CardRow.update(message=message, shown=shown).where(CardRow.document == document).execute()
+        CardRow.update(thread=thread, message=message, shown=shown).where(CardRow.document == document).execute()
 
 
 def refresh_card(document: int) -> None:
-    """Imported history has no card, so it posts nothing."""
-    if card := find_card(document):
+    if (card := find_card(document)) and not card.silent:
         label = f"the reply in {card.channel}"
-        payload = {"document": document}
+        # The message is named here too, so that it can be blanked after its document has been erased.
+        payload = {"document": document, "channel": card.channel, "message": card.message}
         enqueue(Job(kind=CARD_JOB, key=f"card:{document}", label=label, payload=payload, priority=Priority.PERSON))

@@ -10,7 +10,7 @@ from store.access import Viewer, in_projects, visible_records
 from store.domain import Kind, Reach, Relation, Review, Status
 from store.links import CONFIRMED
 from store.secrets import mask
-from store.tables import LinkRow, RecordRow
+from store.tables import CardRow, LinkRow, RecordRow
 
 # These have tools of their own, and would crowd out decisions.
 ASKED_FOR_BY_NAME = (Kind.LESSON, Kind.OBSERVATION)
@@ -29,6 +29,8 @@ class Filters:
     since: str | None = None
     until: str | None = None
     document: int | None = None
+    live_in: str | None = None  # From what the bot heard in this channel, not from its imported history.
+    stored_since: str | None = None
 
 
 def matching(viewer: Viewer, filters: Filters) -> Any:
@@ -39,6 +41,10 @@ def matching(viewer: Viewer, filters: Filters) -> Any:
             where &= getattr(RecordRow, name) == mask(value)
     if filters.document:
         where &= RecordRow.document == filters.document
+    if filters.live_in:
+        where &= RecordRow.document.in_(CardRow.select(CardRow.document).where(CardRow.channel == filters.live_in))
+    if filters.stored_since:
+        where &= RecordRow.stored_at >= filters.stored_since
     if filters.project:
         where &= in_projects(RecordRow, frozenset({mask(filters.project)}))
     for tag in filters.tags:

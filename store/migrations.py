@@ -108,8 +108,8 @@ def m001_memory(db: Backend) -> None:
             actor TEXT NOT NULL, field TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL);
         CREATE INDEX event_record ON event (record);
 
-        CREATE TABLE tombstone (digest TEXT PRIMARY KEY, document TEXT NOT NULL);
-        CREATE INDEX tombstone_document ON tombstone (document);
+        CREATE TABLE tombstone (
+            place TEXT NOT NULL, what TEXT NOT NULL, spans TEXT NOT NULL, PRIMARY KEY (place, what));
 
         CREATE TABLE job (
             number {serial}, kind TEXT NOT NULL, key TEXT NOT NULL UNIQUE, payload TEXT NOT NULL,
@@ -127,7 +127,7 @@ def m001_memory(db: Backend) -> None:
 
         CREATE TABLE card (
             document BIGINT PRIMARY KEY REFERENCES document ON DELETE CASCADE, channel TEXT NOT NULL, thread TEXT,
-            message TEXT, shown TEXT NOT NULL)
+            message TEXT, shown TEXT NOT NULL, silent BOOLEAN NOT NULL, expires BOOLEAN NOT NULL)
         """,
     )
     db.create_index("record_index")

@@ -79,11 +79,11 @@ def claim(kinds: Collection[str], *, key: str | None = None, priority: Priority 
     ready = JobRow.select().where(JobRow.kind.in_(list(kinds)), JobRow.due <= time.time(), JobRow.priority >= priority)
     if key:
         ready = ready.where(JobRow.key == key)
+    if not ready.where(JobRow.state.in_((State.WAITING, State.RUNNING, State.PAUSED))).exists():
+        return None  # An idle worker takes no write lock.
     # One state at a time, so that the index gives the order.
     for state in (State.WAITING, State.RUNNING, State.PAUSED):
         first = ready.where(JobRow.state == state).order_by(JobRow.priority.desc(), JobRow.recency.desc()).limit(1)
-        if not first.exists():  # An idle worker takes no write lock.
-            continue
         with transaction():
             for row in backend().unclaimed(first):
                 row.state, row.due, row.attempts = State.RUNNING, time.time() + LEASE_SECONDS, row.attempts + 1

@@ -48,13 +48,25 @@ def revise(viewer: Viewer, record_id: str, **changes: Any) -> Record:
         row = find_row(viewer, record_id)
         source = DocumentRow.get_by_id(row.document)
         changed = _change(source, row, masked(changes), viewer.name)
-        row.edited = tuple(sorted({*row.edited, *changed} - {"review", "source_changed"}))
+        row.edited = tuple(sorted({*row.edited, *changed} - {"review", "source_changed", "published", "sensitivity"}))
         row.save()
         if source.is_record:
             source.withheld = row.review == Review.DISMISSED
             source.save()
         refresh_card(row.document)
         return find_record(replace(viewer, sees_dismissed=True), row.id)
+
+
+def rewrite(row: RecordRow, **changes: Any) -> None:
+    """Set fields as a consequence of something else, in nobody's name."""
+    _change(DocumentRow.get_by_id(row.document), row, changes, "decided")
+    refresh_card(row.document)
+
+
+def cite(viewer: Viewer, record_id: str, document: int, receipt: Receipt) -> None:
+    """Add a receipt from another document than the record's own."""
+    with write_lock():
+        add_receipts(find_row(viewer, record_id).number, document, [_anchored_receipt(masked(receipt), document)])
 
 
 def follow_document(source: DocumentRow) -> None:
@@ -130,14 +142,14 @@ def _inherited(source: DocumentRow) -> dict[str, Any]:
 
 def _anchored(draft: Draft, document: int) -> Draft:
     """A parser quotes its file without knowing the passages' keys."""
-    if all(receipt.passage for receipt in draft.receipts):
-        return draft
+    return replace(draft, receipts=tuple(_anchored_receipt(receipt, document) for receipt in draft.receipts))
+
+
+def _anchored_receipt(receipt: Receipt, document: int) -> Receipt:
+    if receipt.passage:
+        return receipt
     passages = tuples(PassageRow.select(PassageRow.key, PassageRow.text).where(PassageRow.document == document))
-
-    def key(quote: str) -> str:
-        return str(next((key for key, text in passages if quote in text), ""))
-
-    return replace(draft, receipts=tuple(replace(r, passage=r.passage or key(r.quote)) for r in draft.receipts))
+    return replace(receipt, passage=next((key for key, text in passages if receipt.quote in text), ""))
 
 
 def _receipts(row: RecordRow) -> list[ReceiptRow]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import astuple
 from typing import Any
 
-from peewee import AutoField, BooleanField, DoubleField, IntegerField, Model, TextField
+from peewee import AutoField, BooleanField, CompositeKey, DoubleField, IntegerField, Model, TextField
 
 from store.database import database
 from store.domain import Alternative, Reaction
@@ -159,8 +159,12 @@ class EventRow(NumberedRow):
 
 
 class TombstoneRow(Row):
-    digest = TextField(primary_key=True)
-    document = TextField()  # A digest too.
+    place = TextField()
+    what = TextField()
+    spans = JsonField()
+
+    class Meta:
+        primary_key = CompositeKey("place", "what")
 
 
 class JobRow(NumberedRow):
@@ -198,4 +202,6 @@ class CardRow(Row):
     channel = TextField()
     thread = TextField(null=True)
     message = TextField(null=True)
-    shown = TextField(default="")
+    shown = TextField()
+    silent = BooleanField()
+    expires = BooleanField()

@@ -1,31 +1,58 @@
 """What was erased, remembered as digests without its text, so that no import brings it back."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 
 from store.domain import Document, Passage
 from store.tables import TombstoneRow
+
+ERASED = "[erased]"
+Spans = Sequence[Sequence[int]]
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def bury(place: str, passage_key: str | None = None) -> None:
-    """`place` is a document's key, or a channel, since a message may move between the documents of its channel."""
-    TombstoneRow.insert(digest=digest(place, passage_key), document=digest(place)).on_conflict_ignore().execute()
+def bury(place: str, what: object = None, spans: Spans = ()) -> None:
+    """`place` is a document's key, or a channel, since a message may move between the documents of its channel.
+
+    `what` is a passage's key; or, with the `spans` to cut from it in order, its text; or nothing, for the whole document.
+    """
+    TombstoneRow.insert(place=digest(place), what=digest(what), spans=spans).on_conflict_ignore().execute()
+
+
+def is_buried(*places: str) -> bool:
+    found = TombstoneRow.select().where(TombstoneRow.place.in_([digest(place) for place in places]))
+    return bool(found.where(TombstoneRow.what == digest(None)).exists())
+
+
+def graves(*places: str) -> dict[str, Spans]:
+    rows = TombstoneRow.select().where(TombstoneRow.place.in_([digest(place) for place in places]))
+    return {row.what: row.spans for row in rows}
 
 
 def without_erased(document: Document) -> Document | None:
-    places = [document.key, document.channel or document.key]
-    rows = TombstoneRow.select(TombstoneRow.digest).where(TombstoneRow.document.in_([digest(p) for p in places]))
-    buried = set(rows.scalars())
+    buried = graves(document.key, document.channel or document.key)
     if not buried:
         return document
-    if digest(document.key, None) in buried:
+    if digest(None) in buried:
         return None
+    kept = tuple(_cut(passage, buried) for passage in document.passages if digest(passage.key) not in buried)
 
-    def erased(passage: Passage) -> bool:
-        return any(digest(place, passage.key) in buried for place in places)
+    def says_title(passages: Sequence[Passage]) -> bool:
+        return any(document.title in " ".join(passage.text.split()) for passage in passages)
 
-    return replace(document, passages=tuple(passage for passage in document.passages if not erased(passage)))
+    title = document.ref if says_title(document.passages) and not says_title(kept) else document.title
+    return replace(document, passages=kept, title=title)
+
+
+def _cut(passage: Passage, buried: dict[str, Spans]) -> Passage:
+    text = passage.text
+    for _ in buried:  # Each later erasure knew the text as the one before had left it.
+        if not (spans := buried.get(digest(text))):
+            break
+        for start, end in reversed(spans):
+            text = text[:start] + ERASED + text[end:]
+    return replace(passage, text=text)

@@ -23,6 +23,7 @@ class Origin:
     project: str | None = None
     sensitivity: Sensitivity = Sensitivity.PUBLIC
     channel: str | None = None
+    channel_name: str | None = None
     repository: str | None = None
 
 

@@ -50,6 +50,10 @@ def run(job: Job, handler: Handler, delays: Sequence[float]) -> DecidedError | N
     return None
 
 
+def is_last_attempt(job: Job) -> bool:
+    return job.attempts > len(IN_THE_BACKGROUND)
+
+
 def see_through(kind: str, key: str, handler: Handler) -> Job | None:
     """Run the job with this key, or wait for whoever is running it. Gives the job if it is still not done."""
     while True:

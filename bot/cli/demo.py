@@ -27,7 +27,7 @@ TEAM = Viewer("demo")
 def demo_command() -> None:
     """See it work on a fictional team; your store is not touched."""
     with tempfile.TemporaryDirectory(prefix="decided-demo-") as home:
-        alone = {"home": Path(home), "database_url": None, "sources": (), "projects": {}, "slack_bot_token": None}
+        alone = {"home": Path(home), "database_url": None, "sources": (), "slack_bot_token": None}
         settings = opened(load_settings().model_copy(update=alone))
         _import(settings)
         _ask()

@@ -61,4 +61,18 @@ def jobs_command(retry: bool, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-COMMANDS = [mcp_command, serve_command, worker_command, jobs_command]
+@click.group("slack")
+def slack_group() -> None:
+    """Set up the Slack app."""
+
+
+@slack_group.command("manifest")
+@click.option("--url", help="Your server's public address, for signed HTTP. Without it, Socket Mode.")
+def manifest_command(url: str | None) -> None:
+    """Print the manifest to create the Slack app from."""
+    from bot.slack.manifest import manifest
+
+    say_json(manifest(url))
+
+
+COMMANDS = [mcp_command, serve_command, worker_command, jobs_command, slack_group]

@@ -2,7 +2,7 @@
 
 from slack_sdk.errors import SlackApiError
 
-from store.errors import DecidedError, NotFound, TryAgain
+from store.errors import DecidedError, NotFound, Paused, TryAgain
 
 _PASSING = ("fatal_error", "internal_error", "invalid_cursor", "request_timeout", "service_unavailable")
 _BAD_TOKEN = (
@@ -20,7 +20,7 @@ def explain(error: SlackApiError) -> DecidedError:
     status, code = response.status_code, response.get("error")
     if status == 429:
         headers = {name.lower(): value for name, value in response.headers.items()}
-        return TryAgain("Slack is limiting requests. Try again shortly.", float(headers.get("retry-after", 60)))
+        return Paused("Slack is limiting requests. Try again shortly.", float(headers.get("retry-after", 60)))
     if status >= 500 or code in _PASSING:
         return TryAgain("Slack had a passing fault. Try again shortly.")
     if status != 200 or not code or " " in code:  # For a body that is not JSON, the SDK writes a sentence.

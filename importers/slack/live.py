@@ -1,18 +1,20 @@
 """Threads, channels and people, read from Slack's Web API."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from http.client import HTTPException
 from json import JSONDecodeError
+from typing import Any
 
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler
 
 from importers.slack.failures import explain
-from importers.slack.messages import root_ts, to_document
+from importers.slack.markup import plain_text
+from importers.slack.messages import in_order, root_ts, to_document
 from importers.slack.workspace import Channel, Payload, Person, Workspace
 from store.domain import Document
 from store.errors import NotFound, TryAgain
@@ -44,18 +46,56 @@ class SlackReader:
     def __init__(self, client: WebClient) -> None:
         self._client = client
         self._cached_person = lru_cache(maxsize=4096)(lambda user_id, _period: self._fetch_person(user_id))
+        self._cached_insiders = lru_cache(maxsize=1)(self._fetch_insiders)
 
     def thread(self, channel_id: str, ts: str) -> Document:
         """The whole thread that holds the message `ts`; an unthreaded message stands alone."""
         as_of = time.time()  # Taken first, so that an edit made during the fetch counts as newer.
-        channel = self.channel(channel_id)
-        # The bot's own cards repeat the decision, and must not become evidence for it.
-        messages = [each for each in self._thread(channel_id, ts) if each.get("user") != self._identity["user_id"]]
-        workspace = Workspace(self.person, self._mentioned_channel, self._identity["url"])
-        document = to_document(messages, channel, workspace, as_of)
+        messages = self._replies(channel_id, ts)
+        # Asked for a reply, Slack gives that reply alone.
+        if messages and root_ts(messages[0]) != messages[0]["ts"]:
+            messages = self._replies(channel_id, root_ts(messages[0]))
+        document = self.document(messages, self.channel(channel_id), as_of)
         if document is None:
             raise NotFound("That message holds no one's words. Capture a message that a person wrote.")
         return document
+
+    def document(self, messages: Iterable[Payload], channel: Channel, as_of: float) -> Document | None:
+        # The bot's own cards repeat the decision, and must not become evidence for it.
+        theirs = [message for message in messages if not self.is_own(message)]
+        return to_document(theirs, channel, self._workspace, as_of)
+
+    def plain_text(self, text: str) -> str:
+        return plain_text(text, self._workspace)
+
+    def history(self, channel_id: str, oldest: float, latest: float | None = None) -> list[Payload]:
+        """Without replies, oldest first, both ends included."""
+        bounds: dict[str, Any] = {"oldest": f"{oldest:.6f}", "latest": latest and f"{latest:.6f}", "inclusive": True}
+        with slack_errors():
+            pages = self._client.conversations_history(channel=channel_id, limit=_PAGE_SIZE, **bounds)
+            return in_order(message for page in pages for message in page["messages"])
+
+    def own_messages(self, channel_id: str, thread: str | None, since: float) -> list[Payload]:
+        messages = self._replies(channel_id, thread) if thread else self.history(channel_id, since)
+        return [message for message in messages if self.is_own(message) and float(message["ts"]) >= since]
+
+    def is_own(self, message: Payload) -> bool:
+        return message.get("user") == self.identity["user_id"]
+
+    def channels_of(self, user_id: str | None = None, types: str = "public_channel,private_channel") -> list[Channel]:
+        """The bot's own by default. Of a person's private channels, Slack names only those that the bot is in."""
+        with slack_errors():
+            pages = self._client.users_conversations(user=user_id, types=types, limit=999)
+            return [Channel.of(channel) for page in pages for channel in page["channels"]]
+
+    def only_members_read(self, channel: Channel) -> bool:
+        """Whether no guest or outsider is in the channel."""
+        if channel.externally_shared:
+            return False
+        with slack_errors():
+            pages = self._client.conversations_members(channel=channel.id, limit=999)
+            readers = {user for page in pages for user in page["members"]}
+        return readers <= self._cached_insiders(time.monotonic() // CACHE_SECONDS)
 
     def channel(self, channel_id: str) -> Channel:
         """Never cached: a channel that has just turned private must be seen so."""
@@ -69,20 +109,24 @@ class SlackReader:
     def is_member(self, user_id: str) -> bool:
         """Whether this is a full member of the bot's workspace: no guest, outsider, bot or unknown."""
         person = self.person(user_id)
-        return person is not None and person.team == self._identity["team_id"] and not (person.guest or person.bot)
+        return person is not None and person.team == self.identity["team_id"] and not (person.guest or person.bot)
 
     @cached_property
-    def _identity(self) -> dict[str, str]:
+    def identity(self) -> dict[str, str]:
         with slack_errors():
             answer = self._client.auth_test()
         return {field: answer[field] for field in ("url", "team_id", "user_id")}
 
-    def _thread(self, channel_id: str, ts: str) -> list[Payload]:
-        messages = self._replies(channel_id, ts)
-        # Asked for a reply, Slack gives that reply alone.
-        if messages and root_ts(messages[0]) != messages[0]["ts"]:
-            return self._replies(channel_id, root_ts(messages[0]))
-        return messages
+    @property
+    def _workspace(self) -> Workspace:
+        return Workspace(self.person, self._mentioned_channel, self.identity["url"])
+
+    def _fetch_insiders(self, _period: float) -> set[str]:
+        with slack_errors():
+            people = {
+                user["id"]: Person.of(user) for page in self._client.users_list(limit=999) for user in page["members"]
+            }
+        return {user for user, person in people.items() if person.team == self.identity["team_id"] and not person.guest}
 
     def _replies(self, channel_id: str, ts: str) -> list[Payload]:
         with slack_errors():

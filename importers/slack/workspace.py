@@ -13,6 +13,7 @@ class Channel:
     name: str
     private: bool
     externally_shared: bool = False
+    has_bot: bool = False
 
     @classmethod
     def of(cls, channel: Payload) -> "Channel":
@@ -21,6 +22,7 @@ class Channel:
             name=channel.get("name") or channel["id"],  # A direct message has no name.
             private=any(channel.get(flag) for flag in ("is_private", "is_im", "is_mpim")),
             externally_shared=any(channel.get(flag) for flag in ("is_ext_shared", "is_pending_ext_shared")),
+            has_bot=bool(channel.get("is_member")),
         )
 
 

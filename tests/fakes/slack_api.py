@@ -36,6 +36,10 @@ class WebApi:
         self._need("users:read")
         return {"user": self._user(args.get("user")).json()}
 
+    def users_list(self, args):
+        self._need("users:read")
+        return self._page("members", [user.json() for user in self._slack.users.values() if not user.outsider], args)
+
     def users_conversations(self, args):
         user = self._user(args.get("user", self._slack.bot.id))
         wanted = {kind == "private_channel" for kind in args.get("types", "public_channel").split(",")}

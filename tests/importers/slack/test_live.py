@@ -114,7 +114,7 @@ def test_other_refusals_name_their_cure(slack, reader):
 
 def test_a_channel_that_turns_private_is_seen_so_at_once(slack, reader):
     partners = slack.channel("partners", shared=True)
-    assert reader.channel(partners.id) == Channel(partners.id, "partners", private=False, externally_shared=True)
+    assert reader.channel(partners.id) == Channel(partners.id, "partners", False, externally_shared=True, has_bot=True)
 
     partners.make_private("ana")
 

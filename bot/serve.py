@@ -1,0 +1,100 @@
+"""The running service: whichever of Slack, the worker and the schedule are configured, in one process."""
+
+import logging
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from bot import schedule
+from bot.actions.extracting import READ_JOB, read
+from bot.actions.jobs import Handler, see_through
+from bot.settings import Settings
+from bot.worker import Worker
+from store import queue
+from store.erasing import SCRUB_JOB, scrub
+from store.errors import DecidedError
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 3  # honcho kills five seconds after SIGTERM. What is unfinished by then goes back to the queue.
+
+
+def handlers(settings: Settings) -> dict[str, Handler]:
+    known: dict[str, Handler] = {
+        READ_JOB: partial(read, settings),
+        SCRUB_JOB: lambda _job: scrub(),
+        schedule.SYNC_JOB: partial(schedule.sync, settings),
+        schedule.TIDY_JOB: partial(schedule.tidy, settings),
+    }
+    if not settings.slack_bot_token:
+        return known
+    from bot.slack.tasks import slack_handlers
+
+    return known | slack_handlers(settings)
+
+
+def finish_jobs(settings: Settings) -> None:
+    known = handlers(settings)
+    for job in queue.open_jobs():
+        if job.kind in known and job.due == 0:
+            see_through(job.kind, job.key, known[job.kind])
+
+
+def work(settings: Settings) -> None:
+    stopping = threading.Event()
+    for name in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(name, lambda *_: stopping.set())
+    with _working(settings):
+        log.info("The worker is running.")
+        stopping.wait()
+
+
+def serve(settings: Settings, host: str, port: int) -> None:
+    import uvicorn
+
+    from bot.web import web_app
+
+    # Uvicorn raises the signal again once it has stopped, which would end the process before the worker has.
+    for name in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(name, lambda *_: None)
+    with ExitStack() as running:
+        listener = running.enter_context(_listening(host, port))
+        bolt = None
+        if settings.slack_bot_token:
+            from bot.slack.connection import connected
+
+            bolt = running.enter_context(connected(settings))
+        worker = running.enter_context(_working(settings))
+        running.enter_context(schedule.scheduled(settings))
+        log.info("Serving on http://%s:%d", host, listener.getsockname()[1])
+        app = web_app(settings, bolt, lambda: worker.alive)
+        config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=1)
+        uvicorn.Server(config).run([listener])
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except OSError as error:
+        raise DecidedError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from error
+
+
+@contextmanager
+def _working(settings: Settings) -> Iterator[Worker]:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
+    logging.getLogger("bot").setLevel(logging.INFO)
+    if not settings.anthropic_api_key:
+        log.warning("No ANTHROPIC_API_KEY is set, so only text marked as decided, and captures, will be recorded.")
+    worker = Worker(handlers(settings))
+    worker.start()
+    try:
+        yield worker
+    finally:
+        worker.stop(GRACE_SECONDS)

@@ -1,0 +1,120 @@
+"""The Bolt app: which payload goes to which listener."""
+
+import logging
+import re
+from typing import Any
+
+from slack_bolt import Ack, App, BoltResponse
+from slack_bolt.error import BoltError
+
+from bot.settings import Settings
+from bot.slack import asking, forms, listeners, reviewing
+from bot.slack.listeners import TASK_JOB, queue_task
+from bot.slack.manifest import SHORTCUT
+from bot.slack.tasks import BUTTONS
+from bot.slack.team import Asker, Team
+from bot.worker import CLICK_JOB
+from importers.slack.live import slack_errors
+from store.errors import DecidedError
+
+log = logging.getLogger(__name__)
+
+Body = dict[str, Any]
+
+
+def bolt_app(settings: Settings) -> App:
+    if not (settings.slack_app_token or settings.slack_signing_secret):
+        raise DecidedError("Slack has no way to reach the bot. Set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET.")
+    team = Team.of(settings, patient=False)
+    team.reader.identity  # noqa: B018  # A wrong token gets our message, not Bolt's.
+    try:
+        # By default Bolt acknowledges first, and an event whose listener failed would be lost.
+        app = App(client=team.client, signing_secret=settings.slack_signing_secret or "", process_before_response=True)
+    except BoltError as error:
+        raise DecidedError("Slack refused the token. Check SLACK_BOT_TOKEN.") from error
+    app.error(_log_failure)
+    _events(app, team)
+    _commands(app, team)
+    _interactions(app, team)
+    return app
+
+
+def _events(app: App, team: Team) -> None:
+    @app.event("app_mention")
+    def mention(event: Body, body: Body) -> None:
+        listeners.on_mention(event, body["event_id"])
+
+    @app.event("reaction_added")
+    @app.event("reaction_removed")
+    def reaction(event: Body, body: Body) -> None:
+        listeners.on_reaction(team.settings, event, body["event_id"])
+
+    @app.event("message")
+    def message(event: Body) -> None:
+        listeners.on_message(team.settings, event)
+
+    @app.event("channel_id_changed")
+    def new_id(event: Body) -> None:
+        listeners.on_new_channel_id(event)
+
+    def home(event: Body) -> None:
+        if event.get("tab") == "home":
+            asking.publish_home(team, Asker(event["user"]))
+
+    app.event("app_home_opened")(ack=_at_once, lazy=[home])
+
+
+def _commands(app: App, team: Team) -> None:
+    @app.command("/decide")
+    def decide(ack: Ack, body: Body) -> None:
+        if not body.get("text", "").strip():
+            with slack_errors():
+                team.client.views_open(trigger_id=body["trigger_id"], view=forms.new_form(Asker.of(body)))
+            ack()
+        else:
+            ack(asking.help_text(team) if body["text"].strip().lower() == "help" else listeners.on_decide(body))
+
+    def answer(body: Body) -> None:
+        asking.answer(team, Asker.of(body), body.get("text", "").strip())
+
+    app.command("/decided")(ack=_at_once, lazy=[answer])
+
+    @app.shortcut(SHORTCUT)
+    def shortcut(ack: Ack, body: Body) -> None:
+        listeners.queue_capture(body["trigger_id"], Asker.of(body), body["channel"]["id"], body["message"]["ts"])
+        ack()
+
+
+def _interactions(app: App, team: Team) -> None:
+    @app.action(re.compile(f"^({'|'.join(BUTTONS)})$"))
+    def click(ack: Ack, body: Body, action: Body) -> None:
+        queue_task(body["trigger_id"], action["action_id"], Asker.of(body), CLICK_JOB, value=action["value"])
+        ack()
+
+    def open_form(body: Body, action: Body) -> None:
+        reviewing.open_form(team, Asker.of(body), action["action_id"], action["value"], body["trigger_id"])
+
+    def search(body: Body, action: Body) -> None:
+        asking.publish_home(team, Asker.of(body), (action.get("value") or "").strip())
+
+    with_forms = "|".join(["edit", *reviewing.QUESTIONS])
+    app.action(re.compile(f"^({with_forms})$"))(ack=_at_once, lazy=[open_form])
+    app.action("search")(ack=_at_once, lazy=[search])
+
+    @app.view(re.compile(f"^(form|{with_forms})$"))
+    def submit(ack: Ack, body: Body, view: Body) -> None:
+        asker, arguments = forms.submitted(view)
+        kind = TASK_JOB if view["callback_id"] == "form" else CLICK_JOB
+        queue_task(body["trigger_id"], view["callback_id"], asker, kind, **arguments)
+        ack()
+
+
+def _at_once(ack: Ack) -> None:
+    """For what stores nothing."""
+    ack()
+
+
+def _log_failure(error: Exception) -> BoltResponse:
+    """Not acknowledged, so Slack sends it again. Only our own messages are known to quote nobody."""
+    log.error("A Slack request failed: %s", error if isinstance(error, DecidedError) else type(error).__name__)
+    return BoltResponse(status=500, body="")

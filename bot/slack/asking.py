@@ -1,0 +1,48 @@
+"""Answers that only the asker sees: `/decided` and App Home."""
+
+from bot.actions.review import awaiting_review
+from bot.slack import rendering
+from bot.slack.blocks import Block, button, context, fitted, header, section, text_input
+from bot.slack.team import Asker, Team
+from bot.wording import NOTHING_ON_RECORD
+from importers.slack.live import slack_errors
+from store.access import Viewer
+from store.domain import Reach
+from store.filters import Filters
+from store.records import list_records
+from store.search.ask import ask
+
+HELP = """\
+`/decided why did we …?` answers you alone.
+`/decide We will …` records a decision; `/decide` alone opens a form.
+To capture a thread: react with {emoji}, mention the bot, use the *Record decision* shortcut or `/decide <link>`.
+`/decide watch`, `/decide watch silently` and `/decide unwatch` set whether the bot reads along here."""
+
+
+def help_text(team: Team) -> str:
+    return HELP.format(emoji=" or ".join(f":{name}:" for name in team.settings.emoji))
+
+
+def answer(team: Team, asker: Asker, question: str) -> None:
+    if question.lower() in ("", "help"):
+        team.tell(asker, help_text(team))
+        return
+    team.tell(asker, "Here is what is on record.", fitted(_hits(team.careful_viewer(asker), question, share=True)))
+
+
+def publish_home(team: Team, asker: Asker, question: str = "") -> None:
+    viewer = team.careful_viewer(asker)
+    search = text_input("search", "Search decisions", question[:500], lines=False) | {"dispatch_action": True}
+    groups = [[search], *(_hits(viewer, question, share=False) if question else [])]
+    if viewer.may_review and (waiting := awaiting_review(viewer, Filters(), 8)):
+        groups += [[header("Awaiting review")], *map(rendering.card, waiting)]
+    recent = [section(rendering.line(record)) for record in list_records(viewer, Filters(reach=Reach.LASTING), 10)]
+    groups += [[header("Recent decisions"), *(recent or [section("None yet.")])], [context(help_text(team))]]
+    with slack_errors():
+        team.client.views_publish(user_id=asker.user, view={"type": "home", "blocks": fitted(groups, 100)})
+
+
+def _hits(viewer: Viewer, question: str, *, share: bool) -> list[list[Block]]:
+    found = ask(viewer, question, Filters(), 3)
+    hits = [rendering.hit(r, *([button("Share here", "share", r.id)] if share else [])) for r in found.records]
+    return hits if found.confident else [[section(NOTHING_ON_RECORD + " The nearest records:" * bool(hits))], *hits]

@@ -1,0 +1,80 @@
+"""Block Kit, within its limits. People's text passes through `escape`, so it can neither ping nor link."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from bot.wording import shorten
+
+Block = dict[str, Any]
+
+MOST_BLOCKS = 50
+LONGEST_TEXT = 3000
+
+
+def escape(text: str, length: int = LONGEST_TEXT) -> str:
+    """At most `length` characters after escaping."""
+    text = shorten(text, length)
+    while len(escaped := text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")) > length:
+        text = shorten(text, len(text) * length // len(escaped))
+    return escaped
+
+
+def link(url: str | None, label: str) -> str:
+    if not (url and url.startswith(("https://", "http://")) and len(url) <= 400):
+        return escape(label, 80)
+    return f"<{escape(quote(url, safe=':/?#&=%@+'))}|{escape(label, 80)}>"
+
+
+def message(text: str, blocks: list[Block] | None) -> dict[str, Any]:
+    """`text` is escaped already. With blocks it is only the notification."""
+    return {"text": text, "blocks": blocks or [section(text)], "unfurl_links": False, "unfurl_media": False}
+
+
+def section(*lines: str) -> Block:
+    return {"type": "section", "text": _markdown(lines)}
+
+
+def context(*lines: str) -> Block:
+    return {"type": "context", "elements": [_markdown(lines)]}
+
+
+def header(text: str) -> Block:
+    return {"type": "header", "text": plain(text)}
+
+
+def plain(text: str) -> Block:
+    return {"type": "plain_text", "text": text}
+
+
+def button(label: str, action: str, value: str, **more: Any) -> Block:
+    return {"type": "button", "text": plain(label), "action_id": action, "value": value, **more}
+
+
+def actions(*buttons: Block) -> list[Block]:
+    return [{"type": "actions", "elements": list(buttons)}] if buttons else []
+
+
+def text_input(name: str, label: str, initial: str = "", *, optional: bool = True, lines: bool = True) -> Block:
+    element = {"type": "plain_text_input", "action_id": name, "multiline": lines}
+    element |= {"initial_value": initial} if initial else {}
+    return {"type": "input", "block_id": name, "label": plain(label), "optional": optional, "element": element}
+
+
+def fitted(groups: Sequence[list[Block]], room: int = MOST_BLOCKS) -> list[Block]:
+    """As many whole groups as fit, and how many did not."""
+    blocks: list[Block] = []
+    for shown, group in enumerate(groups):
+        if len(blocks) + len(group) >= room:
+            return [*blocks, context(f"And {len(groups) - shown} more. Ask for them with `/decided`.")]
+        blocks += group
+    return blocks
+
+
+def _markdown(lines: Sequence[str]) -> Block:
+    """Whole lines only: half of a link or an entity would show as markup."""
+    text = ""
+    for line in filter(None, lines):
+        if len(text) + len(line) <= LONGEST_TEXT:
+            text += line + "\n"
+    return {"type": "mrkdwn", "text": text.rstrip("\n"), "verbatim": True}

@@ -1,0 +1,62 @@
+"""Posting a conversation's card once, and keeping it up to date."""
+
+import time
+from contextlib import suppress
+
+from bot.slack import rendering
+from bot.slack.blocks import Block, escape, fitted
+from bot.slack.blocks import message as slack_message
+from bot.slack.team import Team, own_only
+from importers.slack.live import slack_errors
+from store.access import SYSTEM
+from store.cards import Card, find_card, note_shown
+from store.domain import Reach, Record, Status
+from store.errors import NotFound
+from store.filters import Filters
+from store.queue import Job
+from store.records import list_records
+from store.tombstones import digest
+
+NOTHING_LEFT = "No decision is recorded from this conversation any more."
+POSTING = "posting since "
+
+
+def show_card(team: Team, job: Job) -> None:
+    card = find_card(job.payload["document"])
+    if card is None:
+        _update(team, job.payload["channel"], job.payload["message"], NOTHING_LEFT, None)
+        return
+    records = _records(team, card)
+    text = escape("; ".join(record.title for record in records), 200) or NOTHING_LEFT
+    blocks = fitted([rendering.card(record) for record in records])
+    thread, message = card.thread, card.message or _posted_before_a_crash(team, card)
+    if message and digest(blocks) != card.shown:
+        _update(team, card.channel, message, text, blocks)
+    elif not message:
+        if not any(record.status is Status.ACCEPTED or not card.expires for record in records):
+            return  # In a watched channel the bot speaks only when it has found a decision.
+        thread = records[0].receipts[0].passage if thread == "" else thread
+        note_shown(card.document, thread, None, f"{POSTING}{time.time() - 60}")
+        message = team.post(card.channel, text, blocks, thread)
+    note_shown(card.document, thread, message, digest(blocks))
+
+
+def _records(team: Team, card: Card) -> list[Record]:
+    filters = Filters(document=card.document, reach=Reach.LASTING)
+    # Only a link can lead outside the channel, and only then is it worth asking Slack who reads along.
+    linked = any(record.links for record in list_records(SYSTEM, filters))
+    return list_records(team.audience(card.channel) if linked else own_only(card.channel), filters)[::-1]
+
+
+def _posted_before_a_crash(team: Team, card: Card) -> str | None:
+    if not card.shown.startswith(POSTING):
+        return None
+    ids = [record.short_id for record in list_records(SYSTEM, Filters(document=card.document))]
+    own = team.reader.own_messages(card.channel, card.thread, float(card.shown.removeprefix(POSTING)))
+    return next((each["ts"] for each in own if any(short in str(each.get("blocks")) for short in ids)), None)
+
+
+def _update(team: Team, channel: str, ts: str | None, text: str, blocks: list[Block] | None) -> None:
+    with suppress(NotFound), slack_errors():  # Someone deleted the card, or removed the bot.
+        if ts:
+            team.client.chat_update(channel=channel, ts=ts, **slack_message(text, blocks))

@@ -1,0 +1,69 @@
+"""Fetching a conversation, and storing it as one document however it is come upon."""
+
+import time
+from dataclasses import replace
+
+from bot.actions.extracting import queue_reading, take_in
+from bot.slack.team import Team
+from importers.slack.grouping import PAUSE_SECONDS, split_at_pauses
+from importers.slack.messages import is_spoken
+from importers.slack.workspace import Payload
+from store.access import SYSTEM
+from store.cards import Card, refresh_card, want_card
+from store.conversations import close_channel, holders
+from store.database import write_lock
+from store.documents import Change, Saved, load_document
+from store.domain import Document, Sensitivity
+from store.erasing import erase_message
+from store.queue import Priority
+
+AROUND = 10  # Messages on each side of a captured one that is in no thread.
+
+
+def loose_talk(messages: list[Payload]) -> list[Payload]:
+    """Without threads, which are documents of their own, and without alert bots."""
+    return [each for each in messages if is_spoken(each) and not (each.get("thread_ts") or each.get("bot_id"))]
+
+
+def with_talk_around(team: Team, alone: Document) -> Document:
+    ts, channel = alone.passages[0].key, team.reader.channel(alone.channel or "")
+    as_of = time.time()
+    nearby = team.reader.history(channel.id, float(ts) - PAUSE_SECONDS, float(ts) + PAUSE_SECONDS)
+    talk = [*loose_talk(nearby), *({**each, "thread_ts": None} for each in nearby if each["ts"] == ts)]
+    for stretch in split_at_pauses(talk, max_messages=len(talk)):
+        if at := [place for place, each in enumerate(stretch) if each["ts"] == ts]:
+            near = stretch[max(at[0] - AROUND, 0) : at[0] + AROUND + 1]
+            return team.reader.document(near, channel, as_of) or alone
+    return alone
+
+
+def keep(team: Team, document: Document, priority: Priority, card: Card | None) -> Saved:
+    """Store it, with its card if it is to have one."""
+    with write_lock():
+        if document.sensitivity is not Sensitivity.PUBLIC:  # The notice that it turned private may have been missed.
+            close_channel(document.channel or "")
+        saved = take_in(team.settings, _joined(document), priority)
+        if card and saved.change is not Change.ERASED:
+            want_card(replace(card, document=saved.number))
+            if not saved.unread:
+                refresh_card(saved.number)
+        return saved
+
+
+def erase(channel: str, ts: str) -> None:
+    with write_lock():
+        for saved in erase_message(channel, ts):
+            if saved.unread:
+                queue_reading(saved.number, f"{channel}/{ts}", None, Priority.WATCHED)
+
+
+def _joined(document: Document) -> Document:
+    """Under the key of a stored conversation that it continues. The store then merges their messages."""
+    threaded = any(passage.parent for passage in document.passages)
+    found = holders(document.channel or "", [passage.key for passage in document.passages])
+    # A thread that grew from loose talk is a conversation of its own, unless a record already rests on its root.
+    fitting = [holder for holder in found if holder.key == document.key or holder.cites or not threaded]
+    if not fitting or any(holder.key == document.key for holder in fitting):
+        return document
+    stored = load_document(SYSTEM, fitting[0].number).document
+    return replace(document, key=stored.key, ref=stored.ref, title=stored.title, url=stored.url, at=stored.at)

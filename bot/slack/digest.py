@@ -1,0 +1,46 @@
+"""The weekly digest of a watched channel."""
+
+from datetime import UTC, datetime, timedelta
+
+from bot.actions.review import awaiting_review
+from bot.slack import rendering
+from bot.slack.blocks import Block, actions, button, fitted, header, section
+from bot.slack.team import Team, own_only
+from bot.slack.watching import watch_of, watched
+from store.domain import Reach, Record
+from store.filters import Filters
+from store.queue import Job, enqueue
+from store.records import list_records
+
+DIGEST_JOB = "digest"
+MOST_LISTED = 20
+
+
+def queue_digests(_team: Team, job: Job) -> None:
+    for channel, watch in watched().items():
+        if watch.since < job.payload["due"]:
+            enqueue(
+                Job(kind=DIGEST_JOB, key=f"{job.key}:{channel}", label=channel, payload={"channel": channel}, once=True)
+            )
+
+
+def post_digest(team: Team, job: Job) -> None:
+    channel = job.payload["channel"]
+    if not (watch := watch_of(channel)) or watch.silent:
+        return
+    viewer, week_ago = own_only(channel), (datetime.now(UTC) - timedelta(days=7)).isoformat()
+    new = list_records(viewer, Filters(live_in=channel, reach=Reach.LASTING, stored_since=week_ago))
+    waiting = awaiting_review(viewer, Filters(live_in=channel), MOST_LISTED)
+    groups = [[header("Decided here this week")], *([section(rendering.line(r))] for r in new)] if new else []
+    if review := _for_review(waiting):
+        groups = [*([fitted(groups, 50 - len(review) - 1)] if groups else []), review]
+    if groups:
+        team.post(channel, "This week's decisions", fitted(groups))
+
+
+def _for_review(records: list[Record]) -> list[Block]:
+    if not records:
+        return []
+    lines = [section(rendering.line(r)) | {"accessory": button("Dismiss", "dismiss", r.id)} for r in records]
+    confirm = button("Confirm all that are left", "confirm_all", " ".join(r.id for r in records), style="primary")
+    return [header("Awaiting review"), *lines, *actions(confirm)]

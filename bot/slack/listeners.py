@@ -1,0 +1,87 @@
+"""What Slack sends. A listener queues a job and returns: only then does Bolt acknowledge."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from bot.settings import Settings
+from bot.slack.conversations import erase
+from bot.slack.team import Asker
+from bot.slack.watching import follows, move_watch, read_again, read_when_quiet, watch_of
+from bot.worker import CLICK_JOB
+from importers.slack.messages import is_spoken, root_ts
+from importers.slack.workspace import Payload
+from store.conversations import close_channel, holders, move_channel
+from store.database import transaction
+from store.queue import Job, Priority, enqueue
+
+TASK_JOB = "slack"
+_PERMALINK = re.compile(r"<?https://[^\s/]+/archives/([A-Z0-9]+)/p(\d{7,12})(\d{6})(?:[?|][^\s>]*)?>?")
+
+
+def queue_task(identity: str, task: str, asker: Asker, kind: str = TASK_JOB, /, **arguments: Any) -> None:
+    """Once for each identity, so that a redelivery does nothing twice."""
+    payload = {"task": task, "asker": asdict(asker), "arguments": arguments}
+    label = f"{task} in {asker.channel or 'App Home'}"
+    enqueue(Job(kind=kind, key=f"slack:{identity}", label=label, payload=payload, priority=Priority.PERSON, once=True))
+
+
+def queue_capture(identity: str, asker: Asker, channel: str, ts: str, trigger: str | None = None) -> None:
+    queue_task(identity, "capture", asker, channel=channel, ts=ts, trigger=trigger)
+
+
+def on_decide(body: Mapping[str, Any]) -> str:
+    """Gives the acknowledgement's text."""
+    asker, identity, text = Asker.of(body), body["trigger_id"], body["text"].strip()
+    words = text.lower().split()
+    if words in (["watch"], ["watch", "silently"], ["watch", "silent"], ["unwatch"]):
+        queue_task(identity, "watch", asker, CLICK_JOB, on=words[0] == "watch", silent=len(words) > 1)
+        return ""
+    if linked := _PERMALINK.fullmatch(text):
+        queue_capture(identity, asker, linked[1], f"{linked[2]}.{linked[3]}")
+        return "Capturing that conversation. The record will appear in its thread."
+    queue_task(identity, "text", asker, text=text)
+    return "Recording that."
+
+
+def on_mention(event: Payload, identity: str) -> None:
+    if event.get("user") and not event.get("bot_id") and not event.get("edited"):
+        queue_capture(identity, Asker(event["user"], event["channel"]), event["channel"], event["ts"], event["ts"])
+
+
+def on_reaction(settings: Settings, event: Payload, identity: str) -> None:
+    if event["item"]["type"] != "message":
+        return
+    channel, ts = event["item"]["channel"], event["item"]["ts"]
+    if event["type"] == "reaction_added" and event["reaction"].partition("::")[0] in settings.emoji:
+        queue_capture(identity, Asker(event["user"], channel), channel, ts)
+    elif any(holder.live for holder in holders(channel, [ts])):  # It may be assent, or take assent back.
+        read_again(channel, ts, time.time() + settings.quiet_minutes * 60)
+
+
+def on_message(settings: Settings, event: Payload) -> None:
+    channel, changed = event["channel"], event.get("message") or {}
+    match event.get("subtype"):
+        case "channel_convert_to_private":
+            close_channel(channel)
+        case "message_deleted":
+            erase(channel, event["deleted_ts"])
+        case "message_changed" if changed.get("subtype") == "tombstone":
+            erase(channel, changed["ts"])
+        case "message_changed":
+            # A link preview changes a message too, but not its text.
+            reworded = changed.get("text") != (event.get("previous_message") or {}).get("text")
+            if reworded and holders(channel, [changed["ts"]]):
+                read_again(channel, changed["ts"])
+        case _ if is_spoken(event) and not event.get("bot_id"):
+            root = root_ts(event) if event.get("thread_ts") else None
+            if follows(channel, root) if root else watch_of(channel):
+                read_when_quiet(settings, channel, root, time.time())
+
+
+def on_new_channel_id(event: Payload) -> None:
+    with transaction():
+        move_channel(event["old_channel_id"], event["new_channel_id"])
+        move_watch(event["old_channel_id"], event["new_channel_id"])

@@ -1,0 +1,60 @@
+"""The Slack app's manifest. A test holds its scopes and events to what the code uses."""
+
+from typing import Any
+
+SCOPES = (
+    "app_mentions:read",
+    "channels:history",
+    "channels:read",
+    "chat:write",
+    "commands",
+    "groups:history",
+    "groups:read",
+    "reactions:read",
+    "users:read",
+)
+EVENTS = (
+    "app_home_opened",
+    "app_mention",
+    "channel_id_changed",
+    "message.channels",
+    "message.groups",
+    "reaction_added",
+    "reaction_removed",
+)
+SHORTCUT = "record_decision"
+
+
+def manifest(url: str | None = None) -> dict[str, Any]:
+    """For Socket Mode, or for signed HTTP to the server at `url`."""
+    address = f"{url.rstrip('/')}/slack/events" if url else None
+    at = {"request_url": address} if url else {}
+    commands = [
+        {
+            "command": "/decide",
+            "description": "Record a decision",
+            "usage_hint": "[text | message link | watch | unwatch]",
+        },
+        {"command": "/decided", "description": "Ask what was decided", "usage_hint": "[question]"},
+    ]
+    shortcut = {"name": "Record decision", "description": "Record what this conversation decided"}
+    return {
+        "display_information": {"name": "decided", "description": "What the team decided, and why"},
+        "features": {
+            # The messages tab is where a failure is told when the bot is not in the channel.
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": True,
+            },
+            "bot_user": {"display_name": "decided"},
+            "shortcuts": [shortcut | {"type": "message", "callback_id": SHORTCUT}],
+            "slash_commands": [each | {"should_escape": True} | ({"url": address} if url else {}) for each in commands],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "event_subscriptions": {"bot_events": list(EVENTS), **at},
+            "interactivity": {"is_enabled": True, **at},
+            "socket_mode_enabled": not url,
+        },
+    }

@@ -1,0 +1,67 @@
+"""Records as Slack shows them."""
+
+from bot.slack.blocks import Block, actions, button, context, escape, link, plain, section
+from bot.wording import link_line, standing, telling
+from store.domain import Receipt, Record, Review, Sensitivity
+
+MOST_RECEIPTS = 5
+
+
+def card(record: Record) -> list[Block]:
+    """The whole record, for review."""
+    rejected = [": ".join(filter(None, (a.option, a.why_rejected))) for a in record.alternatives[:4]]
+    body = section(
+        _title(record),
+        escape(record.decision, 900),
+        f"*Why:* {escape(record.reasoning, 600)}" if record.reasoning else "_Nobody gave a reason. Why was it?_",
+        *(f"*Rejected:* {escape(option, 200)}" for option in rejected),
+        f"*Agreed by:* {escape(', '.join(record.decided_by), 200)}" if record.decided_by else "",
+    )
+    return [body, *_links(record), _evidence(record), *actions(*review_buttons(record))]
+
+
+def hit(record: Record, *buttons: Block) -> list[Block]:
+    """The record as an answer."""
+    why = record.reasoning and f"*Why:* {escape(record.reasoning, 400)}"
+    return [
+        section(_title(record), escape(record.decision, 600), why),
+        *_links(record),
+        _evidence(record),
+        *actions(*buttons),
+    ]
+
+
+def line(record: Record) -> str:
+    return f"{link(record.url, record.title)} ({escape(standing(record))})"
+
+
+def review_buttons(record: Record) -> list[Block]:
+    buttons = [button("Edit", "edit", record.id), button("Dismiss", "dismiss", record.id, style="danger")]
+    if record.review is Review.UNREVIEWED or record.source_changed:
+        buttons.insert(0, button("Confirm", "confirm", record.id, style="primary"))
+    if not record.reasoning:
+        buttons.append(button("Give the reason", "reason", record.id))
+    if record.sensitivity is Sensitivity.PRIVATE:
+        warning = "The whole team and its agents will see this record. The messages behind it stay private."
+        sure = {"title": plain("Publish?"), "text": plain(warning), "confirm": plain("Publish"), "deny": plain("No")}
+        buttons.append(button("Publish", "publish", record.id, confirm=sure))
+    return buttons
+
+
+def _title(record: Record) -> str:
+    return f"*{escape(record.title, 200)}*"
+
+
+def _links(record: Record) -> list[Block]:
+    return [context(*(escape(link_line(each), 250) for each in record.links[:8]))] if record.links else []
+
+
+def _evidence(record: Record) -> Block:
+    sources = [link(source.url, source.ref) for source in record.sources[:1] if source.kind != "slack"]
+    about = " · ".join([escape(standing(record)), *sources, f"`{record.short_id}`"])
+    return context(about, *map(_receipt, telling(record)[:MOST_RECEIPTS]))
+
+
+def _receipt(receipt: Receipt) -> str:
+    who = ", ".join(filter(None, (receipt.speaker, receipt.role)))
+    return f"“{escape(receipt.quote, 200)}” {link(receipt.url, who)}"

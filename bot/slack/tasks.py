@@ -1,0 +1,63 @@
+"""The Slack jobs that a worker runs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bot.actions.jobs import Handler, is_last_attempt
+from bot.schedule import CATCH_UP_JOB, DIGESTS_JOB
+from bot.settings import Settings
+from bot.slack import capturing, cards, catching_up, digest, reviewing, watching
+from bot.slack.listeners import TASK_JOB
+from bot.slack.team import Asker, Team
+from bot.worker import CLICK_JOB
+from store.cards import CARD_JOB
+from store.errors import DecidedError, NotAllowed, NotFound, Paused, TryAgain
+from store.queue import Job
+
+Task = Callable[..., None]
+
+BUTTONS: dict[str, Task] = {
+    "confirm": reviewing.confirm,
+    "confirm_all": reviewing.confirm_all,
+    "dismiss": reviewing.dismiss,
+    "publish": reviewing.publish,
+    "share": reviewing.share,
+}
+TASKS: dict[str, Task] = BUTTONS | {
+    "capture": capturing.capture,
+    "text": capturing.record_text,
+    "form": capturing.record_form,
+    "edit": reviewing.edit,
+    "reason": reviewing.give_reason,
+    "watch": watching.set_watch,
+}
+
+
+def slack_handlers(settings: Settings) -> dict[str, Handler]:
+    team = Team.of(settings, patient=True)
+    handlers = {
+        TASK_JOB: run_task,
+        CLICK_JOB: run_task,
+        CARD_JOB: cards.show_card,
+        watching.THREAD_JOB: watching.read_thread,
+        watching.EDIT_JOB: watching.read_edit,
+        watching.TALK_JOB: watching.read_talk,
+        CATCH_UP_JOB: catching_up.catch_up,
+        catching_up.SWEEP_JOB: catching_up.sweep,
+        DIGESTS_JOB: digest.queue_digests,
+        digest.DIGEST_JOB: digest.post_digest,
+    }
+    return {kind: partial(handler, team) for kind, handler in handlers.items()}
+
+
+def run_task(team: Team, job: Job) -> None:
+    """Whoever asked is told of a failure. One that is theirs to mend leaves no failed job for the operator."""
+    asker = Asker(**job.payload["asker"])
+    try:
+        TASKS[job.payload["task"]](team, asker, **job.payload["arguments"])
+    except (NotFound, NotAllowed) as error:
+        team.tell_failure(asker, error)
+    except DecidedError as error:
+        if not isinstance(error, TryAgain) or (is_last_attempt(job) and not isinstance(error, Paused)):
+            team.tell_failure(asker, error)
+        raise

@@ -1,0 +1,110 @@
+"""The workspace that the bot serves, and what each person or channel in it may see."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from slack_sdk import WebClient
+from slack_sdk.webhook import WebhookClient
+
+from bot.settings import Settings
+from bot.slack.blocks import Block, escape, message
+from importers.slack.live import SlackReader, patient_client, slack_errors
+from importers.slack.workspace import Channel
+from store.access import PUBLIC, Viewer
+from store.errors import DecidedError, NotFound, TryAgain
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Who asked for something, and the ways to answer them alone. It travels in jobs."""
+
+    user: str
+    channel: str | None = None
+    response_url: str | None = None
+
+    @classmethod
+    def of(cls, body: Mapping[str, Any]) -> "Asker":
+        if "command" in body:
+            return cls(body["user_id"], body["channel_id"], body["response_url"])
+        return cls(body["user"]["id"], (body.get("channel") or {}).get("id"), body.get("response_url"))
+
+
+@dataclass(frozen=True)
+class Team:
+    settings: Settings
+    client: WebClient
+    reader: SlackReader
+
+    @classmethod
+    def of(cls, settings: Settings, *, patient: bool) -> "Team":
+        """A patient one sleeps through rate limits, which only a worker may do."""
+        token, url = settings.slack_bot_token or "", settings.slack_api_url.rstrip("/") + "/"
+        client = patient_client(token, url) if patient else WebClient(token, base_url=url, timeout=10)
+        return cls(settings, client, SlackReader(client))
+
+    def name_of(self, user: str) -> str:
+        person = self.reader.person(user)
+        return (person and person.name) or user
+
+    def viewer(self, asker: Asker) -> Viewer:
+        """For an answer that only they see. They are in the channel that they ask from; the rest must be checked."""
+        here = frozenset(filter(None, [asker.channel]))
+        if not self.reader.is_member(asker.user):
+            return Viewer(self.name_of(asker.user), cleared=frozenset(), channels=here, may_write=True)
+        member = Viewer(self.name_of(asker.user), channels=here, may_write=True, may_review=True)
+        with suppress(DecidedError):
+            private = self.reader.channels_of(asker.user, "private_channel")
+            return replace(member, channels=here | {channel.id for channel in private})
+        return member
+
+    def careful_viewer(self, asker: Asker) -> Viewer:
+        """When Slack cannot say who they are, they see what a guest would."""
+        with suppress(DecidedError):
+            return self.viewer(asker)
+        return own_only(asker.channel or "")
+
+    def audience(self, channel: str) -> Viewer:
+        """For a message that the whole channel sees."""
+        with suppress(DecidedError):
+            if self.reader.only_members_read(self.reader.channel(channel)):
+                return replace(own_only(channel), cleared=PUBLIC)
+        return own_only(channel)
+
+    def place(self, channel: str) -> Channel:
+        """What Slack does not show to the bot is a direct message or a private channel."""
+        if not channel.startswith("D"):
+            with suppress(NotFound):
+                return self.reader.channel(channel)
+        return Channel(channel, channel, private=True)
+
+    def post(self, channel: str, text: str, blocks: list[Block] | None = None, thread: str | None = None) -> str:
+        with slack_errors():
+            return str(self.client.chat_postMessage(channel=channel, thread_ts=thread, **message(text, blocks))["ts"])
+
+    def tell(self, asker: Asker, text: str, blocks: list[Block] | None = None) -> None:
+        """A response URL expires, and the bot may be outside the channel; a direct message always arrives."""
+        if self.respond(asker, message(text, blocks) | {"response_type": "ephemeral"}):
+            return
+        if asker.channel:
+            with suppress(DecidedError), slack_errors():
+                self.client.chat_postEphemeral(channel=asker.channel, user=asker.user, **message(text, blocks))
+                return
+        self.post(asker.user, text, blocks)
+
+    def tell_failure(self, asker: Asker, error: DecidedError) -> None:
+        with suppress(TryAgain):
+            self.tell(asker, escape(f"That did not work. {error}"))
+
+    def respond(self, asker: Asker, body: dict[str, Any]) -> bool:
+        with suppress(OSError):
+            if asker.response_url:
+                return (
+                    WebhookClient(asker.response_url).send_dict(body | {"replace_original": False}).status_code == 200
+                )
+        return False
+
+
+def own_only(channel: str) -> Viewer:
+    return Viewer("channel", cleared=frozenset(), channels=frozenset({channel}))

@@ -1,0 +1,141 @@
+"""Watched channels, and conversations that the bot has stored: each is read when it has gone quiet."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bot.settings import Settings
+from bot.slack.blocks import escape
+from bot.slack.conversations import erase, keep, loose_talk
+from bot.slack.team import Asker, Team
+from importers.slack.grouping import MAX_MESSAGES, PAUSE_SECONDS, split_at_pauses
+from store.access import SYSTEM
+from store.cards import Card
+from store.conversations import holders
+from store.cursors import cursor, cursors, set_cursor
+from store.documents import load_document
+from store.errors import NotFound
+from store.queue import Job, Priority, enqueue
+
+THREAD_JOB, TALK_JOB, EDIT_JOB = "thread", "talk", "edit"
+LONGEST_WAIT = 4  # Quiet periods. Talk that never pauses is read after this long all the same.
+_WATCH, _TALK = "watch:", "talk:"
+
+
+@dataclass(frozen=True)
+class Watch:
+    since: float
+    silent: bool
+
+
+def watch_of(channel: str) -> Watch | None:
+    kept = cursor(_WATCH + channel)
+    return Watch(**kept) if kept else None
+
+
+def watched() -> dict[str, Watch]:
+    return {channel: Watch(**kept) for channel, kept in cursors(_WATCH).items()}
+
+
+def move_watch(old: str, new: str) -> None:
+    for prefix in (_WATCH, _TALK):
+        set_cursor(prefix + new, cursor(prefix + old) or cursor(prefix + new))
+        set_cursor(prefix + old, None)
+
+
+def set_watch(team: Team, asker: Asker, on: bool, silent: bool) -> None:
+    """Announced first: nobody is read along with unless the channel has been told."""
+    viewer, channel = team.viewer(asker), asker.channel or ""
+    viewer.must_review()
+    before, who = watch_of(channel), escape(viewer.name)
+    if not on:
+        set_cursor(_WATCH + channel, None)
+        set_cursor(_TALK + channel, None)
+        team.post(channel, f"{who} stopped the watching. From now on the bot keeps only what someone captures here.")
+        return
+    since = before.since if before else time.time()
+    reader = "sent to Anthropic's Claude" if team.settings.anthropic_api_key else "read for marked decisions"
+    team.post(
+        channel,
+        f"{who} asked the bot to watch this channel. A conversation that has gone quiet is {reader}, and the bot "
+        f"{'records its decisions silently' if silent else 'replies if it finds a decision'}. Talk that holds none "
+        f"is erased after {team.settings.keep_talk_days:g} days. `/decide unwatch` stops this.",
+    )
+    set_cursor(_WATCH + channel, vars(Watch(since, silent)))
+
+
+def follows(channel: str, root: str) -> bool:
+    return bool(watch_of(channel)) or _was_captured(channel, root)
+
+
+def read_when_quiet(settings: Settings, channel: str, root: str | None, last_heard: float) -> None:
+    """A thread by its root, or else the channel's loose talk. Only its address is queued, never its words."""
+    quiet, kind = settings.quiet_minutes * 60, THREAD_JOB if root else TALK_JOB
+    job = Job(
+        kind=kind,
+        key=f"{kind}:{channel}:{root or ''}",
+        label=f"{channel}/{root or 'loose talk'}",
+        payload={"channel": channel, "root": root},
+        priority=Priority.WATCHED,
+        due=last_heard + quiet,
+    )
+    enqueue(job, longest_wait=LONGEST_WAIT * quiet)
+
+
+def read_again(channel: str, ts: str, due: float = 0) -> None:
+    """A stored message was edited, or reacted to."""
+    key, payload = f"{EDIT_JOB}:{channel}:{ts}", {"channel": channel, "ts": ts}
+    enqueue(Job(kind=EDIT_JOB, key=key, label=f"{channel}/{ts}", payload=payload, priority=Priority.WATCHED, due=due))
+
+
+def read_thread(team: Team, job: Job) -> None:
+    channel, root = job.payload["channel"], job.payload["root"]
+    if not follows(channel, root):
+        return
+    with suppress(NotFound):  # It was deleted, or the bot was removed.
+        document, watch = team.reader.thread(channel, root), watch_of(channel)
+        card = Card(0, channel, root, silent=watch.silent, expires=True) if watch else None
+        keep(team, document, Priority.WATCHED, card)
+
+
+def read_edit(team: Team, job: Job) -> None:
+    """Brings stored messages up to date, and adds none."""
+    channel = job.payload["channel"]
+    with suppress(NotFound):
+        fetched = team.reader.thread(channel, job.payload["ts"])
+        fresh = {passage.key: passage for passage in fetched.passages}
+        root = fetched.passages[0].parent or fetched.passages[0].key
+        for holder in holders(channel, fresh):
+            stored = load_document(SYSTEM, holder.number).document
+            passages = tuple(fresh[passage.key] for passage in stored.passages if passage.key in fresh)
+            closed = stored.sensitivity.at_least(fetched.sensitivity)
+            keep(
+                team,
+                replace(stored, passages=passages, as_of=fetched.as_of, sensitivity=closed),
+                Priority.WATCHED,
+                None,
+            )
+            # A reply that is gone was deleted while the bot was down, unless it came after this fetch.
+            for passage in stored.passages if holder.live else ():
+                if passage.parent == root and passage.key not in fresh and holder.as_of < (fetched.as_of or 0):
+                    erase(channel, passage.key)
+
+
+def read_talk(team: Team, job: Job) -> None:
+    channel, as_of = job.payload["channel"], time.time()
+    if not (watch := watch_of(channel)):
+        return
+    place = team.reader.channel(channel)
+    oldest = max(float(cursor(_TALK + channel) or 0), watch.since, as_of - team.settings.keep_talk_days * 86400)
+    for stretch in split_at_pauses(loose_talk(team.reader.history(channel, oldest))):
+        if document := team.reader.document(stretch, place, as_of):
+            # An empty thread: the card goes under the message that states the decision.
+            keep(team, document, Priority.WATCHED, Card(0, channel, "", silent=watch.silent, expires=True))
+        last = float(stretch[-1]["ts"])
+        ended = len(stretch) >= MAX_MESSAGES or as_of - last >= PAUSE_SECONDS
+        set_cursor(_TALK + channel, f"{last + 1e-6:.6f}" if ended else stretch[0]["ts"])
+
+
+def _was_captured(channel: str, root: str) -> bool:
+    stored = (load_document(SYSTEM, holder.number).document for holder in holders(channel, [root]) if holder.live)
+    return any(p.captured_by and root in (p.key, p.parent) for document in stored for p in document.passages)

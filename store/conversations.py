@@ -1,0 +1,68 @@
+"""The stored documents of Slack channels, found by their messages."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from store.cards import refresh_card
+from store.database import tuples, write_lock
+from store.domain import Sensitivity
+from store.revisions import follow_document
+from store.tables import CardRow, DocumentRow, PassageRow, ReceiptRow, TombstoneRow
+from store.tombstones import digest
+
+
+@dataclass(frozen=True)
+class Holder:
+    number: int
+    key: str
+    as_of: float
+    cites: bool  # Whether a receipt quotes one of the messages.
+    live: bool  # The bot brought it, rather than an export.
+
+
+def holders(channel: str, messages: Collection[str]) -> list[Holder]:
+    """The documents that hold any of these messages, oldest first. One message may be in a thread and in loose talk."""
+    holding = PassageRow.select(PassageRow.document).where(PassageRow.key.in_(list(messages)))
+    query = DocumentRow.select(DocumentRow.number, DocumentRow.key, DocumentRow.as_of)
+    rows = tuples(query.where(DocumentRow.number.in_(holding), DocumentRow.channel == channel))
+    if not rows:
+        return []
+    numbers = [number for number, _, _ in rows]
+    receipts = ReceiptRow.select(ReceiptRow.document).where(ReceiptRow.document.in_(numbers))
+    citing = set(receipts.where(ReceiptRow.passage.in_(list(messages))).scalars())
+    live = set(CardRow.select(CardRow.document).where(CardRow.document.in_(numbers)).scalars())
+    return [Holder(n, key, as_of or 0, n in citing, n in live) for n, key, as_of in sorted(rows)]
+
+
+def live_messages(channel: str, since: str) -> dict[str, str | None]:
+    """Each message that the bot has stored from the channel since this time, with its thread's root."""
+    live = DocumentRow.select(DocumentRow.number).join(CardRow, on=CardRow.document == DocumentRow.number)
+    live = live.where(DocumentRow.channel == channel, DocumentRow.as_of.is_null(False), DocumentRow.at >= since)
+    return dict(tuples(PassageRow.select(PassageRow.key, PassageRow.parent).where(PassageRow.document.in_(live))))
+
+
+def close_channel(channel: str) -> None:
+    """It has turned private, and takes its records along."""
+    still_open = DocumentRow.select().where(DocumentRow.channel == channel, DocumentRow.sensitivity == "public")
+    if not still_open.exists():
+        return
+    with write_lock():
+        for row in list(still_open):
+            row.sensitivity = Sensitivity.PRIVATE
+            row.save()
+            follow_document(row)
+            refresh_card(row.number)
+
+
+def move_channel(old: str, new: str) -> None:
+    """Slack gives a channel another id when it is shared."""
+    with write_lock():
+        for row in list(DocumentRow.select().where(DocumentRow.channel == old)):
+            key = row.key.replace(f":{old}:", f":{new}:")
+            taken = DocumentRow.select().where(DocumentRow.key == key).exists()
+            row.channel, row.key = new, row.key if taken else key
+            row.save()
+            follow_document(row)
+        CardRow.update(channel=new).where(CardRow.channel == old).execute()
+        for grave in list(TombstoneRow.select().where(TombstoneRow.place == digest(old))):
+            TombstoneRow.insert(**(grave.__data__ | {"place": digest(new)})).on_conflict_ignore().execute()
