@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# The pins are constraints here, so that the checkout itself can be installed as editable.
+INSTALL := grep == requirements.txt | $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints - --editable
+
+.PHONY: demo test lint requirements
+
+demo: $(VENV)/.has-decided
+	@$(BIN)/decided demo
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(VENV)/.has-test $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Keeps the pins that still fit; ARGS=--upgrade moves them all. The last line installs the `decided` command.
+requirements: | $(BIN)/uv
+	grep == requirements.txt > $(VENV)/pins.txt || true
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make requirements" --output-file $(VENV)/pins.txt $(ARGS)
+	{ cat $(VENV)/pins.txt; echo .; } > requirements.txt
+
+# uv installs in seconds what takes pip minutes.
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "decided needs Python 3.11 or newer, and $(PYTHON) is not. Name one: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; \
+		exit 1; }
+	@echo "Setting up $(VENV)" >&2
+	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	@$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+$(VENV)/.has-decided: pyproject.toml requirements.txt | $(BIN)/uv
+	@$(INSTALL) .
+	@touch $@
+
+$(VENV)/.has-%: pyproject.toml requirements.txt | $(BIN)/uv
+	@$(INSTALL) '.[$*]'
+	@touch $@
