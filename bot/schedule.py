@@ -6,7 +6,8 @@ from datetime import UTC, datetime, time, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from bot.actions.syncing import store_source
+from bot.actions.importing import Options
+from bot.actions.syncing import failure_of, store_source
 from bot.settings import Settings, Source
 from store.erasing import expire_talk
 from store.errors import DecidedError
@@ -63,8 +64,8 @@ def last_time(now: datetime, at: time) -> datetime:
 
 def sync(settings: Settings, job: Job) -> None:
     for source in settings.sources:
-        if source.name == job.payload["source"] and (failed := store_source(settings, source).failed):
-            raise DecidedError(f"{len(failed)} failed, such as {failed[0].ref}: {failed[0].reason}")
+        if source.name == job.payload["source"] and (failure := failure_of(store_source(settings, source, Options()))):
+            raise DecidedError(failure)
 
 
 def tidy(settings: Settings, _job: Job) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from datetime import time
+from datetime import date, time
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from bot.wording import listed
 from importers.sources import FILE_SOURCES
 from store.access import SYSTEM
 from store.errors import DecidedError
@@ -21,7 +22,9 @@ class Source(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     kind: str
-    path: Path
+    path: Path = Path()
+    repo: str | None = None
+    since: date | None = None
     project: str | None = None
     private: bool | None = None
     model: bool = True
@@ -29,13 +32,16 @@ class Source(BaseModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.kind not in FILE_SOURCES:
-            raise ValueError(f"kind must be one of {', '.join(FILE_SOURCES)}")
+        if self.kind not in (*FILE_SOURCES, "github"):
+            raise ValueError(f"kind must be one of {', '.join(FILE_SOURCES)}, github")
+        needed = "repo" if self.kind == "github" else "path"
+        if self.model_fields_set & {"repo", "path"} != {needed}:
+            raise ValueError(f"a source of kind {self.kind} is named by {needed} alone")
         return self
 
     @property
     def name(self) -> str:
-        return f"{self.kind} {self.path}"
+        return f"{self.kind} {self.repo or self.path}"
 
 
 def _named(*names: str, default: Any = None) -> Any:
@@ -55,6 +61,11 @@ class Settings(BaseSettings):
     anthropic_api_key: str | None = _named("ANTHROPIC_API_KEY")
     anthropic_base_url: str | None = _named("ANTHROPIC_BASE_URL")
     model: str = "claude-sonnet-5-6"
+    daily_cap: Annotated[float, Field(ge=0)] = 10  # Dollars.
+    no_model: Annotated[tuple[str, ...], NoDecode] = ()  # Channels, repositories and folders.
+
+    github_token: str | None = _named("GITHUB_TOKEN")
+    github_api_url: str = _named("GITHUB_API_URL", default="https://api.github.com")
 
     slack_bot_token: str | None = _named("SLACK_BOT_TOKEN")
     slack_app_token: str | None = _named("SLACK_APP_TOKEN")
@@ -80,12 +91,17 @@ class Settings(BaseSettings):
         names = value.replace(",", " ").split() if isinstance(value, str) else value
         return [str(name).strip(":[]\"'") for name in names] if isinstance(names, list | tuple) else names
 
+    @field_validator("no_model", mode="before")
+    @classmethod
+    def _names(cls, value: Any) -> Any:
+        return listed(value) if isinstance(value, str) else value
+
     @field_validator("home")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
 
-    @field_validator("anthropic_base_url", "slack_api_url")
+    @field_validator("anthropic_base_url", "github_api_url", "slack_api_url")
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         if url and not url.startswith(("http://", "https://")):
@@ -115,8 +131,9 @@ def load_settings() -> Settings:
 
 
 def _validated(home: Path, config: dict[str, Any]) -> Settings:
+    files: dict[str, Any] = {"_env_file": home / ".env", "_env_file_encoding": "utf-8-sig"}
     try:
-        return Settings(home=home, **config | {"_env_file": home / ".env", "_env_file_encoding": "utf-8-sig"})
+        return Settings(home=home, **files, **config)
     except ValidationError as error:
         first = error.errors()[0]
         name = ".".join(map(str, first["loc"]))

@@ -66,7 +66,7 @@ def listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
 
 
 def telling(record: Record) -> list[Receipt]:
-    """The receipts worth showing beside a record: a file or a typed text only quotes itself, and one quote is enough."""
+    """The receipts worth showing beside a record: a file or typed text only quotes itself; one quote is enough."""
     shown: list[Receipt] = []
     for receipt in record.receipts:
         repeats = any(receipt.quote in other.quote and receipt.speaker == other.speaker for other in shown)

@@ -33,6 +33,7 @@ class Worker:
 
     def start(self) -> None:
         queue.release_orphans()
+        queue.retry([State.PAUSED])  # The cap may have been raised.
         for thread in self._threads:
             thread.start()
 

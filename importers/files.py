@@ -22,6 +22,13 @@ class File:
     ref: str
     repository: str | None
 
+    def is_gone(self, key: str) -> bool:
+        """Of another file, by its key."""
+        if key.startswith("file:"):
+            return not Path(key.removeprefix("file:")).exists()
+        repository, prefix = repository_of(self.path.parent), repository_key(self.repository or "", "")
+        return bool(repository and key.startswith(prefix) and not (repository.root / key[len(prefix) :]).exists())
+
     def read_bytes(self) -> bytes:
         try:
             if self.path.stat().st_size > MAX_FILE_BYTES:

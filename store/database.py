@@ -81,5 +81,5 @@ def generation() -> int:
     return int(backend().execute_sql("SELECT generation FROM decided_generation").fetchone()[0])
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def now(*, exact: bool = False) -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds" if exact else "seconds")

@@ -4,12 +4,15 @@ from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Any
 
+from peewee import fn
+
 from store.access import Viewer, visible_documents
 from store.database import now, write_lock
-from store.domain import TYPED, Document, Sensitivity
+from store.domain import MARKED, TYPED, Document, Sensitivity
 from store.errors import NotFound
 from store.links import apply_claims
 from store.passages import add_passages, keyed, load_passages, merged, remove_passages
+from store.renames import carry_claims, former_self
 from store.revisions import follow_document, settle
 from store.secrets import masked
 from store.tables import DocumentRow, PassageRow
@@ -74,10 +77,17 @@ def load_document(viewer: Viewer, which: int | str) -> Stored:
     return Stored(row.number, document, row.content_hash, row.read_by if row.read_hash == row.content_hash else None)
 
 
+def read_without_model(since: str | None) -> list[int]:
+    """The documents that only the marked reader has seen, newest first."""
+    at = fn.COALESCE(DocumentRow.at, "9")
+    marked = DocumentRow.select(DocumentRow.number).where(DocumentRow.read_by == MARKED, at >= (since or ""))
+    return list(marked.order_by(at.desc()).scalars())
+
+
 def _prepare(document: Document, reopen: bool) -> tuple[DocumentRow | None, Document | None]:
     document = masked(document)
     document = replace(document, passages=keyed(document.passages))
-    row = DocumentRow.get_or_none(DocumentRow.key == document.key)
+    row = DocumentRow.get_or_none(DocumentRow.key == document.key) or former_self(document)
     if row:
         document = _over(row, document, reopen)
     return row, without_erased(document)
@@ -116,6 +126,8 @@ def _write(row: DocumentRow | None, document: Document) -> DocumentRow:
     if row is None:
         row = DocumentRow.create(**values)
     else:
+        if row.key != document.key:
+            carry_claims(row.key, document.key)
         for name, value in values.items():
             setattr(row, name, value)
         row.save()

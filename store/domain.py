@@ -1,6 +1,7 @@
 """The values that cross every boundary. Times are ISO 8601 text: a date, or a date and time in UTC."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 # Extractors that are no model: the reader of marked text, and a captured message that stands as it was written.
@@ -168,6 +169,8 @@ class Document:
     replaces: tuple[str, ...] = ()  # Keys of the documents whose records it says that it supersedes.
     replaced_by: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()  # For whoever imports it; not stored.
+    # Of a file: whether the file with another key is known to exist no more, so that this may be it, renamed.
+    is_gone: Callable[[str], bool] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

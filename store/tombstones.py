@@ -18,7 +18,7 @@ def digest(*parts: object) -> str:
 def bury(place: str, what: object = None, spans: Spans = ()) -> None:
     """`place` is a document's key, or a channel, since a message may move between the documents of its channel.
 
-    `what` is a passage's key; or, with the `spans` to cut from it in order, its text; or nothing, for the whole document.
+    `what` is a passage's key; or its text, with the `spans` to cut from it in order; or nothing, for all of it.
     """
     TombstoneRow.insert(place=digest(place), what=digest(what), spans=spans).on_conflict_ignore().execute()
 

@@ -1,5 +1,6 @@
 """Storing a document with its job, and the job that reads it."""
 
+import time
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from bot.settings import Settings
 from importers.extraction.claude import ClaudeReader
+from importers.extraction.estimates import estimate
 from importers.extraction.marked import MarkedReader
 from importers.extraction.model import Claude
 from importers.extraction.reading import read_document
@@ -15,8 +17,9 @@ from store.access import SYSTEM
 from store.database import write_lock
 from store.documents import Saved, load_document, save_document
 from store.domain import MARKED, Document
-from store.errors import DecidedError, NotFound
+from store.errors import DecidedError, NotFound, Paused
 from store.queue import Job, Priority, enqueue
+from store.spend import spent
 
 READ_JOB = "read"
 _claude = lru_cache(maxsize=1)(Claude)  # One client, and so one pool of connections.
@@ -41,7 +44,18 @@ def take_in(
 def placed(settings: Settings, document: Document) -> Document:
     """With what decided.toml says about its channel, repository or folder."""
     mapped = (project for project, places in settings.projects.items() if _lies_in(settings, document, places))
-    return replace(document, project=document.project or next(mapped, None))
+    for_model = document.for_model and not _lies_in(settings, document, settings.no_model)
+    return replace(document, project=document.project or next(mapped, None), for_model=for_model)
+
+
+def keep_within_cap(settings: Settings, job: Job, dollars: float) -> None:
+    """What a person is waiting for is never held back, so no import can use up their share."""
+    if job.priority < Priority.PERSON and spent(today=True).dollars + dollars > settings.daily_cap:
+        raise Paused(
+            f"Paused at the daily spending cap of ${settings.daily_cap:g} until midnight UTC. "
+            "To go on now, raise DECIDED_DAILY_CAP and run `decided jobs --retry`.",
+            seconds=86400 - time.time() % 86400,
+        )
 
 
 def read_key(document: int) -> str:
@@ -58,13 +72,14 @@ def read(settings: Settings, job: Job) -> None:
         stored = load_document(SYSTEM, job.payload["document"])
     except NotFound:  # Erased while it waited.
         return
-    claude = claude_for(settings) if stored.document.for_model else None
+    claude = claude_for(settings) if placed(settings, stored.document).for_model else None
     if stored.read_by and (stored.read_by != MARKED or not claude):
         return
     if not claude:
         read_document(stored, MarkedReader())
         return
     try:
+        keep_within_cap(settings, job, estimate(stored.document, settings.model).dollars)
         read_document(stored, ClaudeReader(claude))
     except DecidedError:
         # A capture leaves a record even now. The job still fails or is retried, and then revises that record.

@@ -1,10 +1,67 @@
-"""Importing the sources that decided.toml names."""
+"""Importing the sources that decided.toml names, and remembering how each fared."""
+
+from dataclasses import dataclass, replace
 
 from bot.actions.importing import Options, Progress, Report, no_progress, store_items
 from bot.settings import Settings, Source
 from importers.sources import read_path
+from store.cursors import cursor, set_cursor
+from store.database import now
+from store.errors import DecidedError
+from store.secrets import mask
+
+_RUN = "run:"
 
 
-def store_source(settings: Settings, source: Source, progress: Progress = no_progress) -> Report:
-    items = read_path(source.kind, settings.beside_config(source.path))
-    return store_items(settings, items, Options(project=source.project, private=source.private), progress)
+@dataclass(frozen=True)
+class LastRun:
+    success: str | None = None
+    error: str | None = None
+    error_at: str | None = None
+
+    @property
+    def failing(self) -> bool:
+        return (self.error_at or "") > (self.success or "")
+
+
+def last_runs(settings: Settings) -> dict[str, LastRun]:
+    return {source.name: LastRun(**cursor(_RUN + source.name) or {}) for source in settings.sources}
+
+
+def store_source(settings: Settings, source: Source, options: Options, progress: Progress = no_progress) -> Report:
+    """Its documents' jobs are queued, not run."""
+    options = replace(options, project=source.project, private=source.private, model=source.model)
+    options = replace(options, since=options.since or (source.since and source.since.isoformat()))
+    try:
+        if source.repo:
+            report = store_github(settings, source.repo, options, progress)
+        else:
+            report = store_items(
+                settings, read_path(source.kind, settings.beside_config(source.path)), options, progress
+            )
+    except DecidedError as error:
+        _note(source, options, str(error))
+        raise
+    _note(source, options, failure_of(report))
+    return report
+
+
+def store_github(settings: Settings, name: str, options: Options, progress: Progress = no_progress) -> Report:
+    from importers import github
+
+    named = [source.repo for source in settings.sources if source.repo and source.repo != name]
+    token, url = settings.github_token, settings.github_api_url
+    # GitHub is asked for no more than is wanted, so nothing is left to filter.
+    items = github.read(name, token, url, since=options.since, limit=options.limit, named=named)
+    return store_items(settings, items, replace(options, since=None, limit=None), progress)
+
+
+def failure_of(report: Report) -> str | None:
+    failed = report.failed
+    return f"{len(failed)} failed, such as {failed[0].ref}: {failed[0].reason}" if failed else None
+
+
+def _note(source: Source, options: Options, error: str | None) -> None:
+    if not options.dry_run:
+        outcome = {"error": mask(error), "error_at": now(exact=True)} if error else {"success": now(exact=True)}
+        set_cursor(_RUN + source.name, (cursor(_RUN + source.name) or {}) | outcome)

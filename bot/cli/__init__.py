@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bot.cli import demo, exporting, importing, reading, review, running, writing
+from bot.cli import care, demo, exporting, importing, reading, review, running, writing
 from store.errors import DecidedError
 
 SECTIONS = {
@@ -16,6 +16,7 @@ SECTIONS = {
     "Keep it true": review.COMMANDS,
     "Export": exporting.COMMANDS,
     "Run": running.COMMANDS,
+    "Look after it": care.COMMANDS,
 }
 
 

@@ -1,34 +1,60 @@
 """Commands that import."""
 
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
-from bot.actions.importing import Options, import_items
+from bot.actions.importing import Options, Progress, Report, finish_reading, reextract, store_items
+from bot.actions.syncing import store_github, store_source
 from bot.cli import options
 from bot.cli.opening import opened
-from bot.cli.output import counts, progress_bars, say, tell_troubles
+from bot.cli.output import counts, estimate_line, progress_bars, say, tell_troubles
+from bot.settings import Settings
+from bot.wording import counted
+from importers.items import Unreadable
 from importers.sources import FILE_SOURCES, read_path
+from store.errors import DecidedError
+
+
+def cost_options(command: options.Command) -> options.Command:
+    """Adds the options that bound what is sent to Claude, and passes them on, with the rest, as `wanted`."""
+
+    @click.option("--since", type=options.DATE, metavar="DATE", help="Only what is from this date or later.")
+    @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N documents.")
+    @click.option("--dry-run", is_flag=True, help="Store and send nothing; estimate the tokens and price.")
+    @wraps(command)
+    def bounded(since: datetime | None, **rest: Any) -> None:
+        given = {name: rest.pop(name) for name in rest.keys() & {"project", "private", "model", "limit", "dry_run"}}
+        command(wanted=Options(since=options.day(since), **given), **rest)
+
+    return bounded
+
+
+def import_options(command: options.Command) -> options.Command:
+    private = click.option("--private/--public", default=None, help="Keep it from agents, or open it again.")
+    model = click.option(
+        "--no-model", "model", is_flag=True, flag_value=False, default=True, help="Never send it to Claude."
+    )
+    return options.project(private(model(cost_options(command))))
 
 
 @click.group("import")
 def import_group() -> None:
-    """Import ADRs, meeting notes or a Slack export."""
+    """Import ADRs, notes, a Slack export or a GitHub repository."""
 
 
 def file_command(kind: str, description: str) -> click.Command:
     @click.command(kind, help=description)
-    @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
-    @options.project
-    @click.option("--private/--public", default=None, help="Keep it from agents, or open what was imported so.")
-    def command(paths: tuple[Path, ...], project: str | None, private: bool | None) -> None:
-        settings = opened()
+    @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=False, path_type=Path))
+    @import_options
+    def command(paths: tuple[Path, ...], wanted: Options) -> None:
         items = chain.from_iterable(read_path(kind, path) for path in paths)
-        with progress_bars() as progress:
-            report = import_items(settings, items, Options(project, private), progress)
-        say(counts(report))
-        tell_troubles(settings, report)
+        _import(wanted, lambda settings, progress: store_items(settings, items, wanted, progress))
 
     return command
 
@@ -36,4 +62,64 @@ def file_command(kind: str, description: str) -> click.Command:
 for _kind, (_, _description) in FILE_SOURCES.items():
     import_group.add_command(file_command(_kind, _description))
 
-COMMANDS: list[click.Command] = [import_group]
+
+@import_group.command("github")
+@click.argument("name", metavar="OWNER/REPO")
+@import_options
+def github_command(name: str, wanted: Options) -> None:
+    """Pull requests and ADR folders. A pattern, such as 'acme/*', takes many repositories."""
+    _import(wanted, lambda settings, progress: store_github(settings, name, wanted, progress))
+
+
+@click.command("sync")
+@cost_options
+def sync_command(wanted: Options) -> None:
+    """Import every source in decided.toml, now."""
+    settings, total = opened(), Report()
+    if not settings.sources:
+        raise DecidedError(f"No source is configured. Add a [[sources]] table to {settings.config_file}.")
+    for source in settings.sources:
+        try:
+            with progress_bars() as progress:
+                report = store_source(settings, source, wanted, progress)
+        except DecidedError as error:
+            report = Report(failed=[Unreadable(source.name, str(error))])
+        say(f"{source.name}: {counts(report)}")
+        for name in ("skipped", "failed", "unread", "estimate"):
+            setattr(total, name, getattr(total, name) + getattr(report, name))
+    with progress_bars() as progress:
+        finish_reading(settings, total, progress)
+    _conclude(settings, total, wanted)
+
+
+@click.command("reextract")
+@cost_options
+def reextract_command(wanted: Options) -> None:
+    """Send Claude what only the marked reader has seen."""
+    settings = opened()
+    if not (settings.anthropic_api_key or wanted.dry_run):
+        raise DecidedError("There is no key for Claude. Set ANTHROPIC_API_KEY.")
+    with progress_bars() as progress:
+        report = reextract(settings, wanted, progress)
+    if not wanted.dry_run:
+        read = len(report.unread) - len(report.failed) - len(report.waiting)
+        say(f"Claude read {counted(read, 'document')}; {len(report.failed):,} failed")
+    _conclude(settings, report, wanted)
+
+
+def _import(wanted: Options, store: Callable[[Settings, Progress], Report]) -> None:
+    settings = opened()
+    with progress_bars() as progress:
+        report = store(settings, progress)
+        finish_reading(settings, report, progress)
+    say(counts(report))
+    _conclude(settings, report, wanted)
+
+
+def _conclude(settings: Settings, report: Report, wanted: Options) -> None:
+    if wanted.dry_run:
+        say(estimate_line(report.estimate, settings.model))
+    tell_troubles(settings, report)
+
+
+COMMANDS: list[click.Command] = [import_group, sync_command, reextract_command]

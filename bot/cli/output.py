@@ -10,6 +10,7 @@ import click
 from bot.actions.importing import Progress, Report, no_progress
 from bot.settings import Settings
 from bot.wording import NO_MODEL, counted, record_json, shorten, standing
+from importers.extraction.estimates import Estimate
 from store.documents import Change
 from store.domain import Record
 
@@ -73,6 +74,12 @@ def progress_bars() -> Iterator[Progress]:
 def counts(report: Report) -> str:
     changes = [f"{report.changes[change]:,} {change}" for change in (Change.NEW, Change.CHANGED, Change.UNCHANGED)]
     return ", ".join([*changes, f"{len(report.skipped):,} skipped", f"{len(report.failed):,} failed"])
+
+
+def estimate_line(estimate: Estimate, model: str) -> str:
+    tokens = f"about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out"
+    sent = f"{counted(estimate.documents, 'document')} would go to {model}"
+    return f"Dry run, nothing was stored or sent. {sent}: {tokens}, about ${estimate.dollars:,.2f}."
 
 
 def tell_troubles(settings: Settings, report: Report) -> None:

@@ -1,12 +1,15 @@
 """ADR files as teams write them. Each is parsed, never extracted: one file, one record, no text dropped."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from importers.adr.documents import AdrFile, read_adr
 from importers.adr.names import SUFFIXES, Neighbours
 from importers.files import decode, files_in
 from importers.items import Item, Unreadable
+from importers.repository import repository_key
 from store.errors import DecidedError
 
 __all__ = ["SUFFIXES", "AdrFile", "read", "read_files"]
@@ -26,10 +29,15 @@ def read(path: Path) -> Iterator[Item]:
         except DecidedError as error:
             yield Unreadable(file.ref, str(error))
         else:
-            yield read_adr(AdrFile(file.key, file.ref, text, repository=file.repository), neighbours)
+            yield read_adr(AdrFile(file.key, file.ref, text, None, file.repository, file.is_gone), neighbours)
 
 
 def read_files(files: Collection[AdrFile], other_keys: Collection[str] = ()) -> Iterator[Item]:
     """Files that are already in hand. `other_keys` are those of the folder's other files, which they may name."""
-    neighbours = Neighbours([*(file.key for file in files), *other_keys])
-    return (read_adr(file, neighbours) for file in files)
+    keys = {*(file.key for file in files), *other_keys}
+    neighbours = Neighbours(sorted(keys))
+
+    def is_gone(file: AdrFile, key: str) -> bool:
+        return key.startswith(repository_key(file.repository or "", "")) and key not in keys
+
+    return (read_adr(replace(file, is_gone=partial(is_gone, file)), neighbours) for file in files)

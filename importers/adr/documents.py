@@ -1,7 +1,7 @@
 """One ADR file as a document that states its own record."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -28,6 +28,7 @@ class AdrFile:
     text: str
     url: str | None = None
     repository: str | None = None
+    is_gone: Callable[[str], bool] | None = None
 
 
 def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
@@ -64,6 +65,7 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
         url=file.url,
         at=draft.decided_at,
         repository=file.repository,
+        is_gone=file.is_gone,
         stated=draft,
         replaces=_keys(replaces, file, neighbours, warnings),
         replaced_by=_keys(replaced_by, file, neighbours, warnings),

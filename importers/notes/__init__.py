@@ -1,6 +1,7 @@
 """Meeting notes, transcripts and mail, from files or pasted in."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -43,7 +44,8 @@ def _read_file(file: File) -> Item:
     if not note.passages:
         return Skipped(file.ref, "It holds no text.")
     title = note.title or file.path.stem
-    return note.document(key=file.key, source="notes", ref=file.ref, title=title, repository=file.repository)
+    document = note.document(key=file.key, source="notes", ref=file.ref, title=title, repository=file.repository)
+    return replace(document, is_gone=file.is_gone)
 
 
 def _parse_file(file: File) -> Note:

@@ -1,0 +1,65 @@
+"""Whether the tokens, scopes and memberships will do, found out by using them."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from bot.actions.checkup import Check
+from bot.settings import Settings
+from bot.slack.manifest import SCOPES
+from bot.slack.team import Team
+from bot.slack.watching import watched
+from bot.wording import counted
+from importers.slack.live import slack_errors
+from store.errors import DecidedError
+
+
+def check_slack(settings: Settings) -> Iterator[Check]:
+    team = Team.of(settings, patient=False)
+    token = _checked("Slack token", _token, team)
+    yield token
+    if token.ok:
+        yield _checked("Slack events", _events, team)
+        yield _checked("Slack channels", _channels, team)
+
+
+def _checked(subject: str, look: Callable[[Team], str], team: Team) -> Check:
+    try:
+        with slack_errors():
+            return Check(subject, look(team))
+    except DecidedError as error:
+        return Check(subject, str(error), ok=False)
+
+
+def _token(team: Team) -> str:
+    answer = team.client.auth_test()
+    headers = {name.lower(): value for name, value in answer.headers.items()}
+    if missing := set(SCOPES) - set(headers.get("x-oauth-scopes", "").replace(" ", "").split(",")):
+        raise DecidedError(f"The app lacks {', '.join(sorted(missing))}. Add that, then reinstall the app.")
+    return f"good for {answer['url']}, with every scope"
+
+
+def _events(team: Team) -> str:
+    if not team.settings.slack_app_token:
+        if team.settings.slack_signing_secret:
+            return "signed HTTP at /slack/events"
+        raise DecidedError("Slack has no way to reach the bot. Set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET.")
+    try:
+        with slack_errors():
+            team.client.apps_connections_open(app_token=team.settings.slack_app_token)
+    except DecidedError as error:
+        raise DecidedError("Slack refused SLACK_APP_TOKEN. Make an app-level token with connections:write.") from error
+    return "Socket Mode"
+
+
+def _channels(team: Team) -> str:
+    channels = team.reader.channels_of()
+    if lost := watched().keys() - {channel.id for channel in channels}:
+        raise DecidedError(f"The bot is not in the watched {', '.join(sorted(lost))}. Type `/invite @decided` there.")
+    if not channels:
+        raise DecidedError("The bot is in no channel. Type `/invite @decided` in one.")
+    # Slack's pages disagree on whether a bot's token may read replies.
+    for message in team.client.conversations_history(channel=channels[0].id, limit=1, latest=str(time.time()))[
+        "messages"
+    ]:
+        team.client.conversations_replies(channel=channels[0].id, ts=message["ts"], limit=1)
+    return f"a member of {counted(len(channels), 'channel')}, watching {len(watched())}"

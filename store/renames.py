@@ -1,0 +1,28 @@
+"""A file that was renamed or moved keeps its document, and so its records."""
+
+from store.domain import Document
+from store.tables import ClaimRow, DocumentRow, PassageRow
+
+SHARED_TEXT = 0.5
+
+
+def former_self(document: Document) -> DocumentRow | None:
+    """A stored file that is gone from its place, and has most of this one's text."""
+    if not document.is_gone:
+        return None
+    lengths = {passage.key: len(passage.text) for passage in document.passages}
+    longest = sorted(lengths, key=lengths.__getitem__)[-3:]
+    sharing = PassageRow.select(PassageRow.document).where(PassageRow.key.in_(longest)).limit(60)
+    shares = []
+    for row in DocumentRow.select().where(DocumentRow.number.in_(list(sharing.scalars()))):
+        if row.source == document.source and document.is_gone(row.key):
+            keys = PassageRow.select(PassageRow.key).where(PassageRow.document == row.number).scalars()
+            shares.append((sum(lengths.get(key, 0) for key in keys) / sum(lengths.values()), row))
+    share, found = max(shares, key=lambda pair: pair[0], default=(0, None))
+    return found if share >= SHARED_TEXT else None
+
+
+def carry_claims(old: str, new: str) -> None:
+    """What other files say about it still holds, though they name it as it was."""
+    ClaimRow.update(newer=new).where(ClaimRow.newer == old).execute()
+    ClaimRow.update(older=new).where(ClaimRow.older == old).execute()
