@@ -1,0 +1,105 @@
+"""A repository's ADR files, found from its tree and fetched only when they have changed."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+import yaml
+
+from importers.adr import SUFFIXES, AdrFile, read_files
+from importers.files import decode
+from importers.github.client import GitHub, Refused
+from importers.github.progress import Bookmark
+from importers.github.replies import Blob, Entry, Repository, Tree
+from importers.items import Item, Skipped, Unreadable
+from importers.repository import repository_key
+from store.domain import Document
+from store.errors import DecidedError, TryAgain
+
+CONFIGS = (".adr-dir", ".log4brains.yml", ".log4brains.yaml")
+_ADR_FOLDER = re.compile(r"\.?(adrs?|(architectur(e|al)[-_ ]|design[-_ ])?decision(s|s?[-_ ]?(records?|logs?)))", re.I)
+_NOT_OURS = {"node_modules", "vendor", "third_party", "third-party", "test", "tests", "testdata", "fixtures"}
+
+
+def read_adrs(github: GitHub, bookmark: Bookmark) -> Iterator[Item]:
+    repository = bookmark.repository
+    try:
+        tree = github.get(Tree, f"{repository.path}/git/trees/{quote(repository.default_branch)}", recursive="1")
+    except Refused as error:
+        if error.status != 409:  # It has no commit yet.
+            yield Unreadable(f"{repository.full_name} ADRs", str(error))
+        return
+    if tree.truncated:
+        reason = "GitHub lists only part of so large a tree. Run `decided import adr` on a clone for the rest."
+        yield Skipped(f"{repository.full_name} ADRs", reason)
+    # Modes of plain files: no folder, link or submodule.
+    yield from _read_changed(github, bookmark, [entry for entry in tree.tree if entry.mode.startswith("100")])
+
+
+def _read_changed(github: GitHub, bookmark: Bookmark, files: list[Entry]) -> Iterator[Item]:
+    repository, saved = bookmark.repository, bookmark.load("adrs")
+    configs: dict[str, list[str]] = {}
+    for file in files:
+        if posixpath.basename(file.path) in CONFIGS and _is_ours(PurePosixPath(file.path)):
+            known = saved.get("configs", {}).get(version := f"{file.path}@{file.sha}")
+            configs[version] = _folders_named(file, _blob(github, repository, file)) if known is None else known
+    folders = {folder for named in configs.values() for folder in named}
+    adrs = [file for file in files if _is_adr(PurePosixPath(file.path), folders)]
+    keys = [repository_key(repository.full_name, file.path) for file in adrs]
+    done = {file.path: file.sha for file in adrs if saved.get("done", {}).get(file.path) == file.sha}
+    for file in [file for file in adrs if file.path not in done]:
+        item = _read(github, bookmark, file, keys)
+        yield item
+        if not isinstance(item, Unreadable):
+            done = done | {file.path: file.sha}
+            yield bookmark.checkpoint("adrs", configs=configs, done=done)
+    yield bookmark.checkpoint("adrs", configs=configs, done=done)
+
+
+def _read(github: GitHub, bookmark: Bookmark, file: Entry, keys: list[str]) -> Item:
+    repository, name = bookmark.repository, bookmark.repository.full_name
+    try:
+        text = decode(_blob(github, repository, file))
+    except DecidedError as error:
+        if error.stops_all or isinstance(error, TryAgain):
+            raise
+        return Unreadable(f"{name}/{file.path}", str(error))
+    url = f"{repository.html_url}/blob/{quote(repository.default_branch)}/{quote(file.path)}"
+    (item,) = read_files([AdrFile(repository_key(name, file.path), file.path, text, url, name)], keys)
+    if isinstance(item, Skipped):
+        return replace(item, ref=f"{name}/{file.path}")
+    return replace(item, sensitivity=bookmark.sensitivity) if isinstance(item, Document) else item
+
+
+def _blob(github: GitHub, repository: Repository, file: Entry) -> bytes:
+    return github.get(Blob, f"{repository.path}/git/blobs/{file.sha}").content
+
+
+def _folders_named(config: Entry, content: bytes) -> list[str]:
+    """A config that adr-tools or log4brains could not read either names none."""
+    try:
+        text = decode(content)
+        if config.path.endswith(".adr-dir"):
+            named = [text.strip()]
+        else:
+            project = yaml.safe_load(text)["project"]
+            named = [part["adrFolder"] for part in (project, *(project.get("packages") or ())) if "adrFolder" in part]
+        return [posixpath.normpath(posixpath.join(posixpath.dirname(config.path), name)) for name in named if name]
+    except (DecidedError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
+        return []
+
+
+def _is_adr(path: PurePosixPath, configured: set[str]) -> bool:
+    if path.suffix.lower() not in SUFFIXES or path.name.startswith("."):
+        return False
+    # ADRs that are kept at the root do not make every page of the repository one.
+    if any(str(folder) in configured for folder in path.parents[:-1] or path.parents):
+        return True
+    return _is_ours(path) and any(map(_ADR_FOLDER.fullmatch, path.parent.parts))
+
+
+def _is_ours(path: PurePosixPath) -> bool:
+    return _NOT_OURS.isdisjoint(path.parent.parts)

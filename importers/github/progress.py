@@ -1,0 +1,34 @@
+"""How far a repository has been read. Cursors are only read here; the caller stores each checkpoint."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from importers.github.replies import Repository
+from importers.items import Checkpoint
+from store.cursors import cursor
+from store.domain import Sensitivity
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    repository: Repository
+    sensitivity: Sensitivity
+    filing: str
+
+    @property
+    def key(self) -> str:
+        """By number, which outlives a rename or a transfer."""
+        return f"github:{urlsplit(self.repository.html_url).hostname}/{self.repository.id}"
+
+    def load(self, part: str) -> dict[str, Any]:
+        """Nothing counts as read if it would now be stored differently."""
+        saved = cursor(f"{self.key}:{part}")
+        return saved if saved and saved["as"] == self._stored_as else {}
+
+    def checkpoint(self, part: str, **values: object) -> Checkpoint:
+        return Checkpoint(f"{self.key}:{part}", {"as": self._stored_as, **values})
+
+    @property
+    def _stored_as(self) -> str:
+        return f"{self.repository.full_name} {self.sensitivity} {self.filing}"

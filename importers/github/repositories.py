@@ -1,0 +1,66 @@
+"""From what a person typed to the repositories that it means."""
+
+import re
+from fnmatch import fnmatchcase
+
+from importers.github.client import GitHub, Refused
+from importers.github.replies import Repository, User
+from store.errors import DecidedError
+
+_WEB = re.compile(r"(?:\w+://(?:[^/@]+@)?|git@|(?=[\w-]+\.))(?:www\.)?([\w.-]+)(?::\d+(?=/))?[:/]([^?#]*).*")
+_NAME = re.compile(r"[\w-]+/(?!\.+$)[\w.*?!\[\]-]+", re.ASCII)
+
+
+def full_name(typed: str, api_url: str) -> str:
+    """OWNER/REPO or OWNER/PATTERN, from that or from the address of any of the repository's pages."""
+    name = typed.strip()
+    if web := _WEB.fullmatch(name):
+        if web[1].lower() != "github.com" and "//api.github.com" in api_url:
+            raise DecidedError(f"{web[1]} is not github.com. For Enterprise Server, set GITHUB_API_URL to its /api/v3.")
+        name = "/".join(web[2].split("/")[:2])
+    name = name.rstrip("/").removesuffix(".git")
+    if not _NAME.fullmatch(name):
+        raise DecidedError(f"{name!r} is not a repository. Write OWNER/REPO, or a pattern such as 'acme/*'.")
+    return name
+
+
+def one(github: GitHub, name: str) -> Repository:
+    try:
+        return github.get(Repository, f"/repos/{name}")
+    except Refused as error:
+        if error.status != 404:
+            raise
+        raise DecidedError(
+            f"GitHub shows no repository {name}. Check the name; a private one needs a GITHUB_TOKEN that may read it."
+        ) from error
+
+
+def matching(github: GitHub, pattern: str) -> list[Repository]:
+    owned = _owned_by(github, pattern.partition("/")[0])
+    found = [repository for repository in owned if fnmatchcase(repository.full_name.lower(), pattern.lower())]
+    if not found:
+        raise DecidedError(f"No repository fits {pattern}. Check it; private ones need a GITHUB_TOKEN that reads them.")
+    return found
+
+
+def _owned_by(github: GitHub, owner: str) -> list[Repository]:
+    try:
+        account = github.get(User, f"/users/{owner}")
+    except Refused as error:
+        if error.status != 404:
+            raise
+        raise DecidedError(f"GitHub has no organisation or user {owner}. Check the name.") from error
+    if account.type == "Organization":
+        return list(github.each(Repository, f"/orgs/{owner}/repos", sort="full_name"))
+    found = list(github.each(Repository, f"/users/{owner}/repos"))
+    if github.has_token:
+        # A user's private repositories are listed only among those that the token reaches.
+        found += _reached_by_token(github)
+    return list({repository.id: repository for repository in found}.values())
+
+
+def _reached_by_token(github: GitHub) -> list[Repository]:
+    try:
+        return list(github.each(Repository, "/user/repos", affiliation="owner,collaborator"))
+    except Refused:  # An app's token is no user.
+        return []
