@@ -20,7 +20,7 @@ def governing(
     """Most specific glob first, then newest. Paths are relative to the repository's root."""
     current = matching(viewer, Filters(project=project, status=Status.ACCEPTED, reach=Reach.LASTING))
     rows = RecordRow.select(RecordRow.number, RecordRow.files, RecordRow.repository).where(
-        current, RecordRow.files != ()
+        current, RecordRow.files.cast("TEXT") != "[]"
     )
     fits = {}
     for row in rows.order_by(*NEWEST):

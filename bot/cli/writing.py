@@ -57,7 +57,9 @@ def ingest_command(
     document = pasted(decode((file or sys.stdin.buffer).read()) if text is None else text, source)
     wanted = Options(project=project, private=private or None, priority=Priority.PERSON)
     ingested = ingest(settings, operator(settings=settings), document, wanted)
-    say_records(ingested.records, as_json, "The text is stored, and no decision was taken from it.")
+    unread = ingested.report.failed or ingested.report.waiting
+    outcome = "but has not been read" if unread else "and no decision was taken from it"
+    say_records(ingested.records, as_json, f"The text is stored, {outcome}.")
     tell_troubles(settings, ingested.report)
 
 

@@ -31,6 +31,8 @@ def query_context(caller: Caller, query: str, limit: Count = 5, project: str = "
     """Find what the team decided about something, and why. Ask in plain words."""
     answer = ask(caller.viewer.narrowed(scopes), query, Filters(project=project), min(limit, MOST_RECORDS))
     hits = within([hit_text(record) for record in answer.records], LIST_TOKENS)
+    if limit > len(answer.records) == MOST_RECORDS:
+        hits += f"\n[Cut at {MOST_RECORDS} records. Narrow the question.]"
     return hits if answer.confident else NOTHING_ON_RECORD + (f" The nearest records:\n\n{hits}" if hits else "")
 
 
