@@ -9,7 +9,7 @@ from importers.github.client import GitHub
 from importers.github.progress import Bookmark
 from importers.github.pulls import read_pulls, start_of
 from importers.github.replies import Repository
-from importers.github.repositories import full_name, matching, one
+from importers.github.repositories import bare_name, full_name, matching, one
 from importers.items import Item, Skipped, Unreadable
 from store.domain import Sensitivity
 from store.errors import DecidedError, Paused
@@ -41,7 +41,7 @@ def read(
         if not set(name) & set("*?["):
             yield from items(one(github, name), Sensitivity.PUBLIC)
             return
-        passed_over = {full_name(other, api_url).lower() for other in named}
+        passed_over = {bare_name(other).lower() for other in named}
         for repository in matching(github, name):
             if repository.full_name.lower() in passed_over:
                 continue

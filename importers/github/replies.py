@@ -108,4 +108,4 @@ class Blob(BaseModel):
 
 
 def iso(time: datetime) -> str:
-    return time.isoformat(timespec="seconds").replace("+00:00", "Z")
+    return time.isoformat(timespec="seconds")

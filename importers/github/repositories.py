@@ -11,14 +11,18 @@ _WEB = re.compile(r"(?:\w+://(?:[^/@]+@)?|git@|(?=[\w-]+\.))(?:www\.)?([\w.-]+)(
 _NAME = re.compile(r"[\w-]+/(?!\.+$)[\w.*?!\[\]-]+", re.ASCII)
 
 
-def full_name(typed: str, api_url: str) -> str:
+def bare_name(typed: str) -> str:
     """OWNER/REPO or OWNER/PATTERN, from that or from the address of any of the repository's pages."""
-    name = typed.strip()
-    if web := _WEB.fullmatch(name):
-        if web[1].lower() != "github.com" and "//api.github.com" in api_url:
-            raise DecidedError(f"{web[1]} is not github.com. For Enterprise Server, set GITHUB_API_URL to its /api/v3.")
-        name = "/".join(web[2].split("/")[:2])
-    name = name.rstrip("/").removesuffix(".git")
+    web = _WEB.fullmatch(typed.strip())
+    name = "/".join(web[2].split("/")[:2]) if web else typed.strip()
+    return name.rstrip("/").removesuffix(".git")
+
+
+def full_name(typed: str, api_url: str) -> str:
+    """The bare name, checked."""
+    web, name = _WEB.fullmatch(typed.strip()), bare_name(typed)
+    if web and web[1].lower() != "github.com" and "//api.github.com" in api_url:
+        raise DecidedError(f"{web[1]} is not github.com. For Enterprise Server, set GITHUB_API_URL to its /api/v3.")
     if not _NAME.fullmatch(name):
         raise DecidedError(f"{name!r} is not a repository. Write OWNER/REPO, or a pattern such as 'acme/*'.")
     return name

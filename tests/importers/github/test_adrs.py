@@ -1,0 +1,76 @@
+import subprocess
+
+from store.documents import Change
+
+
+def adr(title, status="Accepted"):
+    return f"# {title}\n\n## Status\n\n{status}\n\n## Context\n\nWe must choose.\n\n## Decision\n\n{title}.\n"
+
+
+def blobs(github):
+    return sum("/git/blobs/" in request.path for request in github.requests)
+
+
+def test_folders_are_found_by_name_and_by_config(github, shop, sync):
+    found = ["docs/ADR/0001-a.md", "api/architecture-decisions/0001-b.md", "api/why/0001-c.md", "log/1.md", "ui/2.md"]
+    left = ["docs/guide.md", "vendor/lib/docs/adr/0001-theirs.md", "docs/ADR/diagram.svg", "why/0001-d.md"]
+    shop.files = {path: adr(f"Use {path}") for path in found + left} | {
+        "api/.adr-dir": "why/\r\n",
+        ".log4brains.yml": "project:\n  adrFolder: ./log\n  packages:\n    - adrFolder: ./ui\n",
+        "broken/.log4brains.yml": "project: [",
+    }
+
+    assert sync().refs == found
+    assert (sync().refs, blobs(github)) == ([], 0)
+
+
+def test_only_a_changed_file_is_fetched_and_it_still_names_its_neighbours(github, shop, sync, cli):
+    shop.files = {"adr/0001-poll.md": adr("Poll"), "adr/0002-push.md": adr("Push"), "adr/README.md": "# Index"}
+    assert [skipped.ref for skipped in sync().skipped] == ["acme/shop/adr/README.md"]
+    shop.files["adr/0001-poll.md"] = adr("Poll", "Superseded by ADR-0002")
+
+    report = sync()
+
+    assert (report.changes, blobs(github)) == ({Change.CHANGED: 1}, 1)
+    assert report.read[0].url == f"{shop.url}/blob/main/adr/0001-poll.md"
+    records = {record["title"]: record for record in cli.records()}
+    assert records["Poll"]["superseded_by"] == records["Push"]["id"]
+
+
+def test_a_clone_and_github_give_one_record(shop, cli, tmp_path):
+    shop.files = {"docs/adr/0001-poll.md": adr("Poll")}
+    (tmp_path / "docs/adr").mkdir(parents=True)
+    (tmp_path / "docs/adr/0001-poll.md").write_text(adr("Poll"))
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    subprocess.run(["git", "-C", tmp_path, "remote", "add", "origin", "git@github.example:Acme/Shop.git"], check=True)
+    cli("import", "adr", tmp_path / "docs/adr")
+    (before,) = cli.records()
+
+    cli("import", "github", "acme/shop")
+
+    assert [record["id"] for record in cli.records()] == [before["id"]]
+
+
+def test_a_file_that_failed_stops_no_other_and_is_tried_again(github, shop, sync):
+    shop.files = {"adr/0001-poll.md": bytes(range(256)) * 4, "adr/0002-push.md": adr("Push").encode("utf-16")}
+    report = sync()
+    assert (report.refs, [f.ref for f in report.failed]) == (["adr/0002-push.md"], ["acme/shop/adr/0001-poll.md"])
+    assert (len(sync().failed), blobs(github)) == (1, 1)
+
+
+def test_the_adrs_of_a_private_repository_found_by_a_pattern_are_private(github, sync):
+    github.repository("acme/vault", private=True, files={"adr/0001-poll.md": adr("Poll")})
+    assert sync("acme/*").read[0].sensitivity == "private"
+
+
+def test_a_token_that_cannot_read_contents_still_gets_the_pulls(github, shop, sync):
+    shop.pull("A change")
+    github.fails(403, "/trees/main")
+    report = sync()
+    assert (report.refs, "contents" in report.failed[0].reason) == (["acme/shop#1"], True)
+
+
+def test_a_truncated_tree_is_reported(shop, sync):
+    shop.files, shop.truncated = {"adr/0001-poll.md": adr("Poll")}, True
+    report = sync()
+    assert (report.refs, "clone" in report.skipped[0].reason) == (["adr/0001-poll.md"], True)
