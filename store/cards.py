@@ -23,11 +23,11 @@ class Card:
 
 
 def want_card(card: Card) -> None:
-    """A capture makes a silent card speak and keeps its talk; nothing else changes a card that exists."""
+    """A capture makes a card speak and keeps its talk. Until it is posted, a watched one follows the channel's wish."""
     with transaction():
         CardRow.insert(**vars(card)).on_conflict_ignore().execute()
-        if not (card.silent or card.expires):
-            CardRow.update(silent=False, expires=False).where(CardRow.document == card.document).execute()
+        changed = CardRow.update(silent=card.silent, expires=card.expires).where(CardRow.document == card.document)
+        (changed.where(CardRow.expires, CardRow.message.is_null()) if card.expires else changed).execute()
 
 
 def find_card(document: int) -> Card | None:

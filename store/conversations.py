@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from store.cards import refresh_card
 from store.database import tuples, write_lock
-from store.domain import Sensitivity
+from store.domain import Sensitivity, document_id
 from store.revisions import follow_document
 from store.tables import CardRow, DocumentRow, PassageRow, ReceiptRow, TombstoneRow
 from store.tombstones import digest
@@ -17,6 +18,7 @@ class Holder:
     key: str
     as_of: float
     cites: bool  # Whether a receipt quotes one of the messages.
+    captured: bool  # Whether a person captured one of the messages.
     live: bool  # The bot brought it, rather than an export.
 
 
@@ -31,14 +33,33 @@ def holders(channel: str, messages: Collection[str]) -> list[Holder]:
     receipts = ReceiptRow.select(ReceiptRow.document).where(ReceiptRow.document.in_(numbers))
     citing = set(receipts.where(ReceiptRow.passage.in_(list(messages))).scalars())
     live = set(CardRow.select(CardRow.document).where(CardRow.document.in_(numbers)).scalars())
-    return [Holder(n, key, as_of or 0, n in citing, n in live) for n, key, as_of in sorted(rows)]
+    captured = set(holding.where(PassageRow.document.in_(numbers), PassageRow.captured_by.is_null(False)).scalars())
+    return [Holder(n, key, as_of or 0, n in citing, n in captured, n in live) for n, key, as_of in sorted(rows)]
 
 
 def live_messages(channel: str, since: str) -> dict[str, str | None]:
     """Each message that the bot has stored from the channel since this time, with its thread's root."""
-    live = DocumentRow.select(DocumentRow.number).join(CardRow, on=CardRow.document == DocumentRow.number)
-    live = live.where(DocumentRow.channel == channel, DocumentRow.as_of.is_null(False), DocumentRow.at >= since)
+    live = _live(channel).where(DocumentRow.as_of.is_null(False), DocumentRow.at >= since)
     return dict(tuples(PassageRow.select(PassageRow.key, PassageRow.parent).where(PassageRow.document.in_(live))))
+
+
+def live_replies(channel: str, root: str, stored_before: float) -> set[str]:
+    live = _live(channel).where(DocumentRow.as_of < stored_before)
+    return set(
+        PassageRow.select(PassageRow.key).where(PassageRow.document.in_(live), PassageRow.parent == root).scalars()
+    )
+
+
+def _live(channel: str) -> Any:
+    carded = DocumentRow.select(DocumentRow.number).join(CardRow, on=CardRow.document == DocumentRow.number)
+    return carded.where(DocumentRow.channel == channel)
+
+
+def open_channels() -> set[str]:
+    """Those where something public was heard by the bot or typed, rather than imported."""
+    ours = DocumentRow.number.in_(CardRow.select(CardRow.document)) | DocumentRow.as_of.is_null()
+    public = DocumentRow.select(DocumentRow.channel).where(DocumentRow.sensitivity == "public", ours)
+    return set(public.where(DocumentRow.source == "slack", DocumentRow.channel.is_null(False)).distinct().scalars())
 
 
 def close_channel(channel: str) -> None:
@@ -61,6 +82,7 @@ def move_channel(old: str, new: str) -> None:
             key = row.key.replace(f":{old}:", f":{new}:")
             taken = DocumentRow.select().where(DocumentRow.key == key).exists()
             row.channel, row.key = new, row.key if taken else key
+            row.id = document_id(row.key)
             row.save()
             follow_document(row)
         CardRow.update(channel=new).where(CardRow.channel == old).execute()

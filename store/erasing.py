@@ -1,5 +1,7 @@
 """Taking deleted and expired Slack messages out of passages, receipts, history and indexes."""
 
+import textwrap
+
 from store.access import SYSTEM
 from store.conversations import holders
 from store.database import backend, write_lock
@@ -20,28 +22,46 @@ def erase_message(channel: str, ts: str) -> list[Saved]:
     """Gives the documents that held it. It is buried even if none did, since an export may still bring it."""
     with write_lock():
         bury(channel, ts)
-        documents = [holder.number for holder in holders(channel, [ts])]
-        for document in documents:
-            drop_receipts((ReceiptRow.document == document) & (ReceiptRow.passage == ts))
-        if documents:
+        saved = []
+        for holder in holders(channel, [ts]):
+            drop_receipts((ReceiptRow.document == holder.number) & (ReceiptRow.passage == ts))
+            _drop_summaries(holder.number)
+            saved.append(save_document(load_document(SYSTEM, holder.number).document))
             scrub_soon()
-        return [save_document(load_document(SYSTEM, document).document) for document in documents]
+        return saved
 
 
 def drop_receipts(which: object) -> None:
     """With them goes whatever rested on them alone, unless a person has vouched for it."""
-    records = set(ReceiptRow.select(ReceiptRow.record).where(which).scalars())
+    lost = set(ReceiptRow.select(ReceiptRow.record, ReceiptRow.role).where(which).tuples())
     ReceiptRow.delete().where(which).execute()
-    for row in list(RecordRow.select().where(RecordRow.number.in_(list(records)))):
-        roles = set(ReceiptRow.select(ReceiptRow.role).where(ReceiptRow.record == row.number).scalars())
-        stated = bool(roles & {Role.STATEMENT, Role.PROPOSAL})
+    for row in list(RecordRow.select().where(RecordRow.number.in_([record for record, _ in lost]))):
+        left = dict(
+            ReceiptRow.select(ReceiptRow.role, ReceiptRow.quote).where(ReceiptRow.record == row.number).tuples()
+        )
+        stated = left.get(Role.STATEMENT) or left.get(Role.PROPOSAL)
         if row.review == Review.CONFIRMED:
             rewrite(row, source_changed=row.source_changed or not stated)
-        elif stated:
-            rewrite(row, reasoning=row.reasoning if Role.REASON in roles or "reasoning" in row.edited else "")
-        else:
+        elif not stated:
             delete_record(row)
+        else:  # Until it is read again, it says only what its remaining receipts say.
+            if {(row.number, Role.STATEMENT), (row.number, Role.PROPOSAL)} & lost:
+                _rewrite_unedited(row, title=textwrap.shorten(stated, 90, placeholder="…"), decision=stated)
+            if (row.number, Role.REASON) in lost:
+                _rewrite_unedited(row, reasoning=left.get(Role.REASON, ""))
         blank_history(row.number)
+
+
+def _drop_summaries(document: int) -> None:
+    """These fields have no receipts, so any message may be in them. The next reading fills them again."""
+    for row in list(RecordRow.select().where(RecordRow.document == document)):
+        if row.review != Review.CONFIRMED:
+            _rewrite_unedited(row, context="", alternatives=(), revisit_if="")
+        blank_history(row.number)
+
+
+def _rewrite_unedited(row: RecordRow, **changes: object) -> None:
+    rewrite(row, **{name: value for name, value in changes.items() if name not in row.edited})
 
 
 def expire_talk(before: str) -> None:

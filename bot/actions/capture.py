@@ -9,7 +9,7 @@ from importers.typed import typed_document
 from store.access import EVERYTHING, Viewer
 from store.documents import Change
 from store.domain import Document, Draft, Record, Review, Sensitivity
-from store.errors import DecidedError
+from store.errors import NotAllowed
 from store.filters import Filters
 from store.governing import check_glob
 from store.queue import Priority
@@ -45,7 +45,7 @@ def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Rec
         [] if saved.change is Change.ERASED else list_records(author, Filters(document=saved.number, kind=draft.kind))
     )
     if not records:
-        raise DecidedError("A person dismissed or erased this very record, so it was not recorded again.")
+        raise NotAllowed("A person dismissed or erased this very record, so it was not recorded again.")
     return records[0]
 
 

@@ -2,6 +2,8 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from slack_bolt import Ack, App, BoltResponse
@@ -15,7 +17,7 @@ from bot.slack.tasks import BUTTONS
 from bot.slack.team import Asker, Team
 from bot.worker import CLICK_JOB
 from importers.slack.live import slack_errors
-from store.errors import DecidedError
+from store.errors import DecidedError, NotAllowed, NotFound
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +29,17 @@ def bolt_app(settings: Settings) -> App:
         raise DecidedError("Slack has no way to reach the bot. Set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET.")
     team = Team.of(settings, patient=False)
     team.reader.identity  # noqa: B018  # A wrong token gets our message, not Bolt's.
+    # Bolt's warnings quote whole payloads, and it takes its level only from a logger that it is given.
+    quiet = logging.getLogger("slack_bolt")
+    quiet.setLevel(logging.CRITICAL)
     try:
         # By default Bolt acknowledges first, and an event whose listener failed would be lost.
-        app = App(client=team.client, signing_secret=settings.slack_signing_secret or "", process_before_response=True)
+        app = App(
+            client=team.client,
+            signing_secret=settings.slack_signing_secret or "",
+            process_before_response=True,
+            logger=quiet,
+        )
     except BoltError as error:
         raise DecidedError("Slack refused the token. Check SLACK_BOT_TOKEN.") from error
     app.error(_log_failure)
@@ -41,8 +51,8 @@ def bolt_app(settings: Settings) -> App:
 
 def _events(app: App, team: Team) -> None:
     @app.event("app_mention")
-    def mention(event: Body, body: Body) -> None:
-        listeners.on_mention(event, body["event_id"])
+    def mention(event: Body) -> None:
+        listeners.on_mention(event)
 
     @app.event("reaction_added")
     @app.event("reaction_removed")
@@ -59,7 +69,8 @@ def _events(app: App, team: Team) -> None:
 
     def home(event: Body) -> None:
         if event.get("tab") == "home":
-            asking.publish_home(team, Asker(event["user"]))
+            with _told(team, Asker(event["user"])) as asker:
+                asking.publish_home(team, asker)
 
     app.event("app_home_opened")(ack=_at_once, lazy=[home])
 
@@ -67,15 +78,17 @@ def _events(app: App, team: Team) -> None:
 def _commands(app: App, team: Team) -> None:
     @app.command("/decide")
     def decide(ack: Ack, body: Body) -> None:
-        if not body.get("text", "").strip():
-            with slack_errors():
-                team.client.views_open(trigger_id=body["trigger_id"], view=forms.new_form(Asker.of(body)))
-            ack()
-        else:
-            ack(asking.help_text(team) if body["text"].strip().lower() == "help" else listeners.on_decide(body))
+        text = body.get("text", "").strip()
+        if text:
+            ack(asking.help_text(team) if text.lower() == "help" else listeners.on_decide(body))
+            return
+        with _told(team, Asker.of(body)) as asker, slack_errors():
+            team.client.views_open(trigger_id=body["trigger_id"], view=forms.new_form(asker))
+        ack()
 
     def answer(body: Body) -> None:
-        asking.answer(team, Asker.of(body), body.get("text", "").strip())
+        with _told(team, Asker.of(body)) as asker:
+            asking.answer(team, asker, team.reader.plain_text(body.get("text", "")))
 
     app.command("/decided")(ack=_at_once, lazy=[answer])
 
@@ -92,10 +105,12 @@ def _interactions(app: App, team: Team) -> None:
         ack()
 
     def open_form(body: Body, action: Body) -> None:
-        reviewing.open_form(team, Asker.of(body), action["action_id"], action["value"], body["trigger_id"])
+        with _told(team, Asker.of(body)) as asker:
+            reviewing.open_form(team, asker, action["action_id"], action["value"], body["trigger_id"])
 
     def search(body: Body, action: Body) -> None:
-        asking.publish_home(team, Asker.of(body), (action.get("value") or "").strip())
+        with _told(team, Asker.of(body)) as asker:
+            asking.publish_home(team, asker, (action.get("value") or "").strip())
 
     with_forms = "|".join(["edit", *reviewing.QUESTIONS])
     app.action(re.compile(f"^({with_forms})$"))(ack=_at_once, lazy=[open_form])
@@ -107,6 +122,17 @@ def _interactions(app: App, team: Team) -> None:
         kind = TASK_JOB if view["callback_id"] == "form" else CLICK_JOB
         queue_task(body["trigger_id"], view["callback_id"], asker, kind, **arguments)
         ack()
+
+
+@contextmanager
+def _told(team: Team, asker: Asker) -> Iterator[Asker]:
+    """For what is no job: Bolt would swallow its failure, and the person would wait for nothing."""
+    try:
+        yield asker
+    except Exception as error:
+        if not isinstance(error, NotFound | NotAllowed):
+            _log_failure(error)
+        team.tell_failure(asker, error)
 
 
 def _at_once(ack: Ack) -> None:

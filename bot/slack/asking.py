@@ -1,6 +1,7 @@
 """Answers that only the asker sees: `/decided` and App Home."""
 
 from bot.actions.review import awaiting_review
+from bot.actions.searching import ask
 from bot.slack import rendering
 from bot.slack.blocks import Block, button, context, fitted, header, section, text_input
 from bot.slack.team import Asker, Team
@@ -10,13 +11,13 @@ from store.access import Viewer
 from store.domain import Reach
 from store.filters import Filters
 from store.records import list_records
-from store.search.ask import ask
 
 HELP = """\
 `/decided why did we …?` answers you alone.
 `/decide We will …` records a decision; `/decide` alone opens a form.
 To capture a thread: react with {emoji}, mention the bot, use the *Record decision* shortcut or `/decide <link>`.
 `/decide watch`, `/decide watch silently` and `/decide unwatch` set whether the bot reads along here."""
+UNCHECKED = "Slack could not confirm what you may see, so some records may be missing. Try again shortly."
 
 
 def help_text(team: Team) -> str:
@@ -27,13 +28,16 @@ def answer(team: Team, asker: Asker, question: str) -> None:
     if question.lower() in ("", "help"):
         team.tell(asker, help_text(team))
         return
-    team.tell(asker, "Here is what is on record.", fitted(_hits(team.careful_viewer(asker), question, share=True)))
+    viewer, checked = team.careful_viewer(asker)
+    team.tell(
+        asker, "Here is what is on record.", fitted([*_hits(team, viewer, question, share=True), _caveat(checked)])
+    )
 
 
 def publish_home(team: Team, asker: Asker, question: str = "") -> None:
-    viewer = team.careful_viewer(asker)
+    viewer, checked = team.careful_viewer(asker)
     search = text_input("search", "Search decisions", question[:500], lines=False) | {"dispatch_action": True}
-    groups = [[search], *(_hits(viewer, question, share=False) if question else [])]
+    groups = [[search], _caveat(checked), *(_hits(viewer, question, share=False) if question else [])]
     if viewer.may_review and (waiting := awaiting_review(viewer, Filters(), 8)):
         groups += [[header("Awaiting review")], *map(rendering.card, waiting)]
     recent = [section(rendering.line(record)) for record in list_records(viewer, Filters(reach=Reach.LASTING), 10)]
@@ -42,7 +46,14 @@ def publish_home(team: Team, asker: Asker, question: str = "") -> None:
         team.client.views_publish(user_id=asker.user, view={"type": "home", "blocks": fitted(groups, 100)})
 
 
-def _hits(viewer: Viewer, question: str, *, share: bool) -> list[list[Block]]:
-    found = ask(viewer, question, Filters(), 3)
-    hits = [rendering.hit(r, *([button("Share here", "share", r.id)] if share else [])) for r in found.records]
+def _caveat(checked: bool) -> list[Block]:
+    return [] if checked else [context(UNCHECKED)]
+
+
+def _hits(team: Team, viewer: Viewer, question: str, *, share: bool) -> list[list[Block]]:
+    found = ask(team.settings, viewer, question, Filters(), 3)
+    hits = [
+        rendering.hit(r, *([button("Share here", "share", r.id)] if share else []))
+        for r in (hit.record for hit in found.hits)
+    ]
     return hits if found.confident else [[section(NOTHING_ON_RECORD + " The nearest records:" * bool(hits))], *hits]

@@ -1,5 +1,6 @@
 """What a person asks to have recorded: a conversation, a typed sentence or a filled form."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from bot.actions.capture import Origin, add
@@ -15,8 +16,8 @@ from importers.slack.workspace import Channel
 from store.access import SYSTEM
 from store.cards import Card, find_card, refresh_card, want_card
 from store.database import now, write_lock
-from store.documents import load_document
-from store.domain import Document, Passage, Sensitivity
+from store.documents import Change, Saved, load_document
+from store.domain import Document, Passage, Review, Sensitivity
 from store.errors import NotAllowed, NotFound
 from store.filters import Filters
 from store.queue import Priority
@@ -24,12 +25,15 @@ from store.records import list_records
 from store.tombstones import digest
 
 NOT_INVITED = "Only you see this, because the bot is not here. In a channel, `/invite @decided` lets everyone see it."
+HAS_A_CARD = "That is recorded, and the bot keeps its card up to date."
 
 
 def capture(team: Team, asker: Asker, channel: str, ts: str, trigger: str | None = None) -> None:
     """`trigger` is the message that mentioned the bot, which stands for what came before it."""
     if (person := team.reader.person(asker.user)) and person.bot:  # A capture is assent, which no bot can give.
         return
+    if channel.startswith("D"):
+        raise NotAllowed("The bot cannot read direct messages. Type `/decide` and the decision instead.")
     if channel != asker.channel:
         _must_be_able_to_read(team, asker, channel)
     document = team.reader.thread(channel, ts)
@@ -41,15 +45,10 @@ def capture(team: Team, asker: Asker, channel: str, ts: str, trigger: str | None
     saved = keep(
         team, replace(document, passages=passages), Priority.PERSON, Card(0, channel, meant.parent or meant.key)
     )
+    _must_not_be_struck(saved, threaded=any(passage.parent for passage in passages))
     card = find_card(saved.number)
-    if (
-        card
-        and not saved.unread
-        and not list_records(team.viewer(replace(asker, channel=channel)), Filters(document=saved.number))
-    ):
-        team.tell(asker, "Someone dismissed the record from that conversation, so it stays out.")
-    elif card and card.message and (asker.response_url or card.thread != (meant.parent or meant.key)):
-        team.tell(asker, "That conversation has its card already, and the bot keeps it up to date.")
+    if card and card.message and (asker.response_url or card.thread != (meant.parent or meant.key)):
+        team.tell(asker, HAS_A_CARD)
 
 
 def record_text(team: Team, asker: Asker, text: str) -> None:
@@ -68,16 +67,14 @@ def record_text(team: Team, asker: Asker, text: str) -> None:
         state=TYPED_IN if viewer.may_review else "",
     )
     with write_lock():
-        try:
-            number = load_document(SYSTEM, document.key).number
-        except NotFound:
-            number = take_in(team.settings, document, Priority.PERSON).number
-        if place.has_bot:
-            want_card(Card(number, place.id))
-            refresh_card(number)
+        with suppress(NotFound):  # A repeat keeps the time of the first, and so changes nothing.
+            document = load_document(SYSTEM, document.key).document
+        saved = take_in(team.settings, document, Priority.PERSON)
+        _must_not_be_struck(saved)
+        _want_card(place, saved.number)
     if not place.has_bot:
-        see_through(READ_JOB, read_key(number), lambda job: read(team.settings, job))
-        _show_alone(team, asker, number)
+        see_through(READ_JOB, read_key(saved.number), lambda job: read(team.settings, job))
+    _answer_typist(team, asker, saved.number)
 
 
 def record_form(team: Team, asker: Asker, values: dict[str, str]) -> None:
@@ -86,16 +83,31 @@ def record_form(team: Team, asker: Asker, values: dict[str, str]) -> None:
     origin = Origin("slack", sensitivity=_sensitivity(place), channel=place.id, channel_name=place.name)
     with write_lock():
         number = load_document(SYSTEM, add(team.settings, viewer, draft, origin).sources[0].key).number
-        if place.has_bot:
-            want_card(Card(number, place.id))
-            refresh_card(number)
-    if not place.has_bot:
-        _show_alone(team, asker, number)
+        _want_card(place, number)
+    _answer_typist(team, asker, number)
 
 
-def _show_alone(team: Team, asker: Asker, document: int) -> None:
-    cards = [rendering.card(record) for record in list_records(team.viewer(asker), Filters(document=document))]
-    team.tell(asker, "Recorded.", fitted([*cards, [context(NOT_INVITED)]]))
+def _want_card(place: Channel, document: int) -> None:
+    if place.has_bot:
+        want_card(Card(document, place.id))
+        refresh_card(document)
+
+
+def _answer_typist(team: Team, asker: Asker, document: int) -> None:
+    if not (card := find_card(document)):
+        cards = [rendering.card(record) for record in list_records(team.viewer(asker), Filters(document=document))]
+        team.tell(asker, "Recorded.", fitted([*cards, [context(NOT_INVITED)]]))
+    elif card.message:
+        team.tell(asker, HAS_A_CARD)
+
+
+def _must_not_be_struck(saved: Saved, *, threaded: bool = False) -> None:
+    """Unread talk may yield another record. In a thread, every message stands for the one that it has."""
+    records = [] if saved.change is Change.ERASED else list_records(SYSTEM, Filters(document=saved.number))
+    if (not saved.unread or (threaded and records)) and all(each.review is Review.DISMISSED for each in records):
+        raise NotAllowed(
+            "The record drawn from that was dismissed or erased, and stays out. `/decide` records a new one."
+        )
 
 
 def _meant(document: Document, ts: str, trigger: str | None) -> Passage:

@@ -10,6 +10,7 @@ from bot.slack.team import Team, own_only
 from importers.slack.live import slack_errors
 from store.access import SYSTEM
 from store.cards import Card, find_card, note_shown
+from store.documents import load_document
 from store.domain import Reach, Record, Status
 from store.errors import NotFound
 from store.filters import Filters
@@ -35,7 +36,7 @@ def show_card(team: Team, job: Job) -> None:
     elif not message:
         if not any(record.status is Status.ACCEPTED or not card.expires for record in records):
             return  # In a watched channel the bot speaks only when it has found a decision.
-        thread = records[0].receipts[0].passage if thread == "" else thread
+        thread = _stating_thread(card, records) if thread == "" else thread
         note_shown(card.document, thread, None, f"{POSTING}{time.time() - 60}")
         message = team.post(card.channel, text, blocks, thread)
     note_shown(card.document, thread, message, digest(blocks))
@@ -46,6 +47,12 @@ def _records(team: Team, card: Card) -> list[Record]:
     # Only a link can lead outside the channel, and only then is it worth asking Slack who reads along.
     linked = any(record.links for record in list_records(SYSTEM, filters))
     return list_records(team.audience(card.channel) if linked else own_only(card.channel), filters)[::-1]
+
+
+def _stating_thread(card: Card, records: list[Record]) -> str | None:
+    """Slack wants a thread's root, never one of its replies."""
+    roots = {each.key: each.parent or each.key for each in load_document(SYSTEM, card.document).document.passages}
+    return next((roots[r.passage] for record in records for r in record.receipts if r.passage in roots), None)
 
 
 def _posted_before_a_crash(team: Team, card: Card) -> str | None:

@@ -1,16 +1,18 @@
 """Slack gives up on an event after a few minutes, so history is swept at every start and every night."""
 
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from bot.slack.conversations import erase
-from bot.slack.listeners import queue_capture
+from bot.slack.listeners import is_capture, on_mention, queue_capture
 from bot.slack.team import Asker, Team
 from bot.slack.watching import read_again, read_when_quiet, watch_of
 from importers.slack.messages import is_spoken
 from importers.slack.workspace import Payload
-from store.conversations import close_channel, holders, live_messages
+from store.conversations import close_channel, holders, live_messages, open_channels
 from store.cursors import cursor, set_cursor
+from store.errors import NotFound
 from store.queue import Job, Priority, enqueue
 
 SWEEP_JOB = "sweep"
@@ -19,7 +21,11 @@ _SWEPT = "swept:"
 
 
 def catch_up(team: Team, job: Job) -> None:
-    for channel in team.reader.channels_of():
+    joined = team.reader.channels_of()
+    for left in open_channels() - {channel.id for channel in joined}:  # No event comes from these.
+        if team.place(left).private:
+            close_channel(left)
+    for channel in joined:
         if channel.private:
             close_channel(channel.id)
         # The first sweep starts from now: what was said before the bot came is for an export to bring.
@@ -35,29 +41,40 @@ def sweep(team: Team, job: Job) -> None:
     oldest = min(started - LOOK_BACK_DAYS * 86400, since)
     stored = live_messages(channel, datetime.fromtimestamp(oldest, UTC).isoformat())
     history = team.reader.history(channel, oldest if watch or stored else since)
+    roots = set(stored.values())
     for message in history:
         _missed_captures(team, channel, message, since)
-        latest, edited = float(message.get("latest_reply") or 0), float((message.get("edited") or {}).get("ts") or 0)
-        read_at = max((holder.as_of for holder in holders(channel, [message["ts"]])), default=0)
-        if message["ts"] in stored.values() or (message["ts"] in stored and edited > read_at):
-            read_again(channel, message["ts"])  # Nothing on a root tells of an edited or deleted reply.
-        if latest > max(since, read_at, watch.since if watch else 0) and (watch or message["ts"] in stored):
-            read_when_quiet(team.settings, channel, message["ts"], latest)
-    present = {message["ts"] for message in history if is_spoken(message)}
-    for ts, root in stored.items():
-        if not root and ts not in present and history and float(history[0]["ts"]) < float(ts) < started:
-            erase(channel, ts)
+        ts, latest = message["ts"], float(message.get("latest_reply") or 0)
+        read_at = max((holder.as_of for holder in holders(channel, [ts])), default=0)
+        if ts in roots or (ts in stored and float((message.get("edited") or {}).get("ts") or 0) > read_at):
+            read_again(channel, ts)  # Nothing on a root tells of an edited or deleted reply.
+        if latest > max(since, read_at, watch.since if watch else 0) and (watch or ts in stored):
+            read_when_quiet(team.settings, channel, ts, latest)
+    for ts in _deleted(stored, history, started):
+        erase(channel, ts)
     if watch and history:
         read_when_quiet(team.settings, channel, None, float(history[-1]["ts"]))
     set_cursor(_SWEPT + channel, started)
 
 
-def _missed_captures(team: Team, channel: str, message: Payload, since: float) -> None:
+def _deleted(stored: dict[str, str | None], history: list[Payload], until: float) -> list[str]:
+    """What is older than all of history may only have passed the workspace's retention, so it stays."""
+    listed = {message["ts"] for message in history}
+    spoken = {message["ts"] for message in history if is_spoken(message)}
+    gone = [(ts, root or ts) for ts, root in stored.items() if (root not in listed if root else ts not in spoken)]
+    return [ts for ts, top in gone if history and float(history[0]["ts"]) <= float(top) < until]
+
+
+def _missed_captures(team: Team, channel: str, top: Payload, since: float) -> None:
     """A reaction has no time, so only those on messages since the last sweep can be known to be new."""
-    if float(message["ts"]) < since or any(holder.cites for holder in holders(channel, [message["ts"]])):
-        return
-    for reaction in message.get("reactions") or ():
-        if reaction["name"].partition("::")[0] in team.settings.emoji:
-            queue_capture(
-                f"missed:{channel}:{message['ts']}", Asker(reaction["users"][0], channel), channel, message["ts"]
-            )
+    messages = [top]
+    if float(top.get("latest_reply") or 0) >= since:
+        with suppress(NotFound):
+            messages = team.reader.thread_messages(channel, top["ts"])
+    for message in (each for each in messages if float(each["ts"]) >= since and is_spoken(each)):
+        ts = message["ts"]
+        if f"<@{team.reader.identity['user_id']}>" in (message.get("text") or ""):
+            on_mention({**message, "channel": channel})
+        for reaction in message.get("reactions") or ():
+            if is_capture(team.settings, reaction["name"]) and not any(h.captured for h in holders(channel, [ts])):
+                queue_capture(f"missed:{channel}:{ts}", Asker(reaction["users"][0], channel), channel, ts)

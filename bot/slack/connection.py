@@ -16,14 +16,14 @@ from store.errors import DecidedError, TryAgain
 @contextmanager
 def connected(settings: Settings) -> Iterator[App | None]:
     """Gives the app if requests over HTTP can be verified, and so should be served."""
-    # Bolt's warnings quote whole payloads.
-    logging.getLogger("slack_bolt").setLevel(logging.CRITICAL)
     app = bolt_app(settings)
     for_http = app if settings.slack_signing_secret else None
     if not settings.slack_app_token:
         yield for_http
         return
-    with closing(SocketModeHandler(app, settings.slack_app_token)) as handler:
+    log = logging.getLogger("slack_socket")
+    log.setLevel(logging.CRITICAL)  # A failure at the start gets our own message; a later one only the SDK can tell.
+    with closing(SocketModeHandler(app, settings.slack_app_token, logger=log)) as handler:
         try:
             with slack_errors():
                 handler.connect()
@@ -33,4 +33,5 @@ def connected(settings: Settings) -> Iterator[App | None]:
             raise DecidedError(
                 "Slack refused SLACK_APP_TOKEN. Make an app-level token with connections:write."
             ) from error
+        log.setLevel(logging.ERROR)
         yield for_http

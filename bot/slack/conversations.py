@@ -26,9 +26,9 @@ def loose_talk(messages: list[Payload]) -> list[Payload]:
 
 
 def with_talk_around(team: Team, alone: Document) -> Document:
-    ts, channel = alone.passages[0].key, team.reader.channel(alone.channel or "")
+    ts, channel = alone.passages[0].key, alone.channel or ""
     as_of = time.time()
-    nearby = team.reader.history(channel.id, float(ts) - PAUSE_SECONDS, float(ts) + PAUSE_SECONDS)
+    nearby = team.reader.history(channel, float(ts) - PAUSE_SECONDS, float(ts) + PAUSE_SECONDS)
     talk = [*loose_talk(nearby), *({**each, "thread_ts": None} for each in nearby if each["ts"] == ts)]
     for stretch in split_at_pauses(talk, max_messages=len(talk)):
         if at := [place for place, each in enumerate(stretch) if each["ts"] == ts]:

@@ -46,16 +46,22 @@ def on_decide(body: Mapping[str, Any]) -> str:
     return "Recording that."
 
 
-def on_mention(event: Payload, identity: str) -> None:
-    if event.get("user") and not event.get("bot_id") and not event.get("edited"):
-        queue_capture(identity, Asker(event["user"], event["channel"]), event["channel"], event["ts"], event["ts"])
+def on_mention(event: Payload) -> None:
+    """Known by its message, so that neither an edit nor the sweep after downtime captures it again."""
+    channel, ts = event["channel"], event["ts"]
+    if event.get("user") and not event.get("bot_id"):
+        queue_capture(f"mention:{channel}:{ts}", Asker(event["user"], channel), channel, ts, ts)
+
+
+def is_capture(settings: Settings, emoji: str) -> bool:
+    return emoji.partition("::")[0] in settings.emoji  # Whatever its skin tone.
 
 
 def on_reaction(settings: Settings, event: Payload, identity: str) -> None:
     if event["item"]["type"] != "message":
         return
     channel, ts = event["item"]["channel"], event["item"]["ts"]
-    if event["type"] == "reaction_added" and event["reaction"].partition("::")[0] in settings.emoji:
+    if event["type"] == "reaction_added" and is_capture(settings, event["reaction"]):
         queue_capture(identity, Asker(event["user"], channel), channel, ts)
     elif any(holder.live for holder in holders(channel, [ts])):  # It may be assent, or take assent back.
         read_again(channel, ts, time.time() + settings.quiet_minutes * 60)

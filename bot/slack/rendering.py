@@ -13,7 +13,9 @@ def card(record: Record) -> list[Block]:
     body = section(
         _title(record),
         escape(record.decision, 900),
-        f"*Why:* {escape(record.reasoning, 600)}" if record.reasoning else "_Nobody gave a reason. Why was it?_",
+        f"*Why:* {escape(record.reasoning, 600)}"
+        if record.reasoning
+        else "_Nobody gave a reason. If you know why, add it below._",
         *(f"*Rejected:* {escape(option, 200)}" for option in rejected),
         f"*Agreed by:* {escape(', '.join(record.decided_by), 200)}" if record.decided_by else "",
     )

@@ -10,7 +10,7 @@ from bot.slack.team import Asker, Team
 from bot.wording import counted
 from importers.slack.live import slack_errors
 from store.domain import Record
-from store.errors import DecidedError, NotAllowed, NotFound
+from store.errors import NotAllowed, NotFound
 from store.records import find_record
 
 QUESTIONS = {"reason": "Why was this decided?"}
@@ -61,19 +61,14 @@ def share(team: Team, asker: Asker, value: str) -> None:
 
 def open_form(team: Team, asker: Asker, task: str, record_id: str, trigger: str) -> None:
     """A trigger lasts three seconds, so this is no job."""
-    try:
-        viewer = team.viewer(asker)
-        viewer.must_review()
-        record = find_record(viewer, record_id)
-        form = (
-            forms.answer_form(asker, record, task, QUESTIONS[task])
-            if task in QUESTIONS
-            else forms.edit_form(asker, record)
-        )
-        with slack_errors():
-            team.client.views_open(trigger_id=trigger, view=form)
-    except DecidedError as error:
-        team.tell_failure(asker, error)
+    viewer = team.viewer(asker)
+    viewer.must_review()
+    record = find_record(viewer, record_id)
+    form = (
+        forms.answer_form(asker, record, task, QUESTIONS[task]) if task in QUESTIONS else forms.edit_form(asker, record)
+    )
+    with slack_errors():
+        team.client.views_open(trigger_id=trigger, view=form)
 
 
 def _report(team: Team, asker: Asker, done: str, record: Record) -> None:

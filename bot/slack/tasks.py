@@ -11,7 +11,7 @@ from bot.slack.listeners import TASK_JOB
 from bot.slack.team import Asker, Team
 from bot.worker import CLICK_JOB
 from store.cards import CARD_JOB
-from store.errors import DecidedError, NotAllowed, NotFound, Paused, TryAgain
+from store.errors import NotAllowed, NotFound, Paused, TryAgain
 from store.queue import Job
 
 Task = Callable[..., None]
@@ -57,7 +57,7 @@ def run_task(team: Team, job: Job) -> None:
         TASKS[job.payload["task"]](team, asker, **job.payload["arguments"])
     except (NotFound, NotAllowed) as error:
         team.tell_failure(asker, error)
-    except DecidedError as error:
+    except Exception as error:
         if not isinstance(error, TryAgain) or (is_last_attempt(job) and not isinstance(error, Paused)):
             team.tell_failure(asker, error)
         raise

@@ -53,17 +53,16 @@ class Team:
         here = frozenset(filter(None, [asker.channel]))
         if not self.reader.is_member(asker.user):
             return Viewer(self.name_of(asker.user), cleared=frozenset(), channels=here, may_write=True)
-        member = Viewer(self.name_of(asker.user), channels=here, may_write=True, may_review=True)
-        with suppress(DecidedError):
-            private = self.reader.channels_of(asker.user, "private_channel")
-            return replace(member, channels=here | {channel.id for channel in private})
-        return member
+        private = {channel.id for channel in self.reader.channels_of(asker.user, "private_channel")}
+        return Viewer(self.name_of(asker.user), channels=here | private, may_write=True, may_review=True)
 
-    def careful_viewer(self, asker: Asker) -> Viewer:
-        """When Slack cannot say who they are, they see what a guest would."""
+    def careful_viewer(self, asker: Asker) -> tuple[Viewer, bool]:
+        """And whether Slack could say all that they may see. What it could not confirm stays hidden."""
+        less = own_only(asker.channel or "")
         with suppress(DecidedError):
-            return self.viewer(asker)
-        return own_only(asker.channel or "")
+            less = replace(less, cleared=PUBLIC) if self.reader.is_member(asker.user) else less
+            return self.viewer(asker), True
+        return less, False
 
     def audience(self, channel: str) -> Viewer:
         """For a message that the whole channel sees."""
@@ -93,9 +92,11 @@ class Team:
                 return
         self.post(asker.user, text, blocks)
 
-    def tell_failure(self, asker: Asker, error: DecidedError) -> None:
+    def tell_failure(self, asker: Asker, error: Exception) -> None:
+        """Only our own messages are known to quote nobody."""
+        cause = error if isinstance(error, DecidedError) else "decided itself failed. Tell whoever runs it."
         with suppress(TryAgain):
-            self.tell(asker, escape(f"That did not work. {error}"))
+            self.tell(asker, escape(f"That did not work. {cause}"))
 
     def respond(self, asker: Asker, body: dict[str, Any]) -> bool:
         with suppress(OSError):

@@ -11,9 +11,10 @@ from bot.slack.team import Asker, Team
 from importers.slack.grouping import MAX_MESSAGES, PAUSE_SECONDS, split_at_pauses
 from store.access import SYSTEM
 from store.cards import Card
-from store.conversations import holders
+from store.conversations import holders, live_replies
 from store.cursors import cursor, cursors, set_cursor
 from store.documents import load_document
+from store.domain import Document
 from store.errors import NotFound
 from store.queue import Job, Priority, enqueue
 
@@ -100,35 +101,32 @@ def read_thread(team: Team, job: Job) -> None:
 
 def read_edit(team: Team, job: Job) -> None:
     """Brings stored messages up to date, and adds none."""
-    channel = job.payload["channel"]
+    channel, as_of = job.payload["channel"], time.time()
     with suppress(NotFound):
-        fetched = team.reader.thread(channel, job.payload["ts"])
-        fresh = {passage.key: passage for passage in fetched.passages}
-        root = fetched.passages[0].parent or fetched.passages[0].key
-        for holder in holders(channel, fresh):
-            stored = load_document(SYSTEM, holder.number).document
-            passages = tuple(fresh[passage.key] for passage in stored.passages if passage.key in fresh)
-            closed = stored.sensitivity.at_least(fetched.sensitivity)
-            keep(
-                team,
-                replace(stored, passages=passages, as_of=fetched.as_of, sensitivity=closed),
-                Priority.WATCHED,
-                None,
-            )
-            # A reply that is gone was deleted while the bot was down, unless it came after this fetch.
-            for passage in stored.passages if holder.live else ():
-                if passage.parent == root and passage.key not in fresh and holder.as_of < (fetched.as_of or 0):
-                    erase(channel, passage.key)
+        messages = team.reader.thread_messages(channel, job.payload["ts"])
+        # A reply that is gone was deleted while the bot was down, unless it came after this fetch.
+        for ts in live_replies(channel, messages[0]["ts"], as_of) - {message["ts"] for message in messages}:
+            erase(channel, ts)
+        if fetched := team.reader.document(messages, channel, as_of):
+            _update_stored(team, fetched)
+
+
+def _update_stored(team: Team, fetched: Document) -> None:
+    fresh = {passage.key: passage for passage in fetched.passages}
+    for holder in holders(fetched.channel or "", fresh):
+        stored = load_document(SYSTEM, holder.number).document
+        passages = tuple(fresh[passage.key] for passage in stored.passages if passage.key in fresh)
+        closed = stored.sensitivity.at_least(fetched.sensitivity)
+        keep(team, replace(stored, passages=passages, as_of=fetched.as_of, sensitivity=closed), Priority.WATCHED, None)
 
 
 def read_talk(team: Team, job: Job) -> None:
     channel, as_of = job.payload["channel"], time.time()
     if not (watch := watch_of(channel)):
         return
-    place = team.reader.channel(channel)
     oldest = max(float(cursor(_TALK + channel) or 0), watch.since, as_of - team.settings.keep_talk_days * 86400)
     for stretch in split_at_pauses(loose_talk(team.reader.history(channel, oldest))):
-        if document := team.reader.document(stretch, place, as_of):
+        if document := team.reader.document(stretch, channel, as_of):
             # An empty thread: the card goes under the message that states the decision.
             keep(team, document, Priority.WATCHED, Card(0, channel, "", silent=watch.silent, expires=True))
         last = float(stretch[-1]["ts"])

@@ -37,6 +37,10 @@ def _refusal(code: str, needed_scope: str | None) -> DecidedError:
         # To a bot outside it, a private channel does not exist.
         case "not_in_channel" | "channel_not_found":
             return NotFound("The bot is not in that channel. Type `/invite @decided` there, then try again.")
+        case "is_archived":
+            return NotFound("That channel is archived. Unarchive it, then try again.")
+        case "expired_trigger_id":
+            return TryAgain("The form took too long to open. Try again.")
         case "thread_not_found" | "message_not_found":
             return NotFound("Slack has no such message. Check the link, and that the message was not deleted.")
         case "user_not_found" | "user_not_visible":

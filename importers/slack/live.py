@@ -51,19 +51,23 @@ class SlackReader:
     def thread(self, channel_id: str, ts: str) -> Document:
         """The whole thread that holds the message `ts`; an unthreaded message stands alone."""
         as_of = time.time()  # Taken first, so that an edit made during the fetch counts as newer.
-        messages = self._replies(channel_id, ts)
-        # Asked for a reply, Slack gives that reply alone.
-        if messages and root_ts(messages[0]) != messages[0]["ts"]:
-            messages = self._replies(channel_id, root_ts(messages[0]))
-        document = self.document(messages, self.channel(channel_id), as_of)
+        document = self.document(self.thread_messages(channel_id, ts), channel_id, as_of)
         if document is None:
             raise NotFound("That message holds no one's words. Capture a message that a person wrote.")
         return document
 
-    def document(self, messages: Iterable[Payload], channel: Channel, as_of: float) -> Document | None:
+    def thread_messages(self, channel_id: str, ts: str) -> list[Payload]:
+        messages = self._replies(channel_id, ts)
+        # Asked for a reply, Slack gives that reply alone.
+        if messages and root_ts(messages[0]) != messages[0]["ts"]:
+            messages = self._replies(channel_id, root_ts(messages[0]))
+        return in_order(messages)
+
+    def document(self, messages: Iterable[Payload], channel_id: str, as_of: float) -> Document | None:
+        """The channel is looked up last, since it may have turned private while a slow fetch ran."""
         # The bot's own cards repeat the decision, and must not become evidence for it.
         theirs = [message for message in messages if not self.is_own(message)]
-        return to_document(theirs, channel, self._workspace, as_of)
+        return to_document(theirs, self.channel(channel_id), self._workspace, as_of)
 
     def plain_text(self, text: str) -> str:
         return plain_text(text, self._workspace)

@@ -6,7 +6,5 @@ from tests.fakes.slack_service import Service
 @pytest.fixture
 def service(slack, claude, monkeypatch):
     """Running, and reached by `slack`. For other settings, `service.start(NAME=value)`; an empty value unsets one."""
-    running = Service(slack, monkeypatch)
-    running.start(DECIDED_QUIET_MINUTES=0)
-    yield running
-    running.stop()
+    with Service(slack, monkeypatch) as running:
+        yield running

@@ -19,8 +19,7 @@ Each act is delivered at once and waits for its ack. While no app is connected i
 `slack.deliveries`, to `.send()` later or to hand to Bolt as `.signed()`. For trouble, use `rate_limit`, `fail`,
 `page_size`, `scopes`, `tickets.expire()` and `channel(..., bot=False)`.
 
-Unlike Slack, it sends no event for the bot's own messages, retries no delivery unasked, and has no direct
-messages to post in.
+Unlike Slack, it sends no event for the bot's own messages and retries no delivery unasked.
 """
 
 import itertools
@@ -57,7 +56,7 @@ class FakeSlack(Interactions, LoopbackServer):
     def __init__(self):
         self.bot = User("U0DECIDED", "decided", "decided", bot=True)
         self.users, self.channels = {"decided": self.bot}, {}  # By name; by id.
-        self.scopes, self.page_size = set(SCOPES), 1000
+        self.scopes, self.scopes_used, self.page_size = set(SCOPES), set(), 1000
         self.calls, self.shown, self.deliveries = [], [], []
         self.request_url, self.socket, self.tickets = None, SocketMode(), Tickets(self)
         self._scripts = defaultdict(deque)
@@ -109,7 +108,7 @@ class FakeSlack(Interactions, LoopbackServer):
         return property(lambda self: [shown for shown in self.shown if shown.kind in kinds])
 
     posted, updated, ephemeral = _shown_as("posted"), _shown_as("updated"), _shown_as("ephemeral")
-    responses, views = _shown_as("ack", "response"), _shown_as("modal", "home")
+    responses, views, direct = _shown_as("ack", "response"), _shown_as("modal", "home"), _shown_as("direct")
 
     def deliver_to(self, request_url):
         self.request_url = request_url

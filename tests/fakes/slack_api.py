@@ -49,8 +49,10 @@ class WebApi:
         return self._page("channels", [c.json() for c in channels if c.has_bot or not c.private], args)
 
     def chat_postMessage(self, args):
-        channel = self._writable(args)
         check_message(args)
+        if args.get("channel", "").startswith("U"):
+            return self._direct_message(args)
+        channel = self._writable(args)
         fields = {name: args[name] for name in ("blocks", "thread_ts") if args.get(name)}
         message = channel.add(self._slack.bot, args.get("text") or "", **fields)
         return self._show("posted", message)
@@ -85,6 +87,12 @@ class WebApi:
         check_view(args["view"])
         return self._show_view("home", args["view"], self._user(args.get("user_id")).id)
 
+    def _direct_message(self, args):
+        self._need("chat:write")
+        user = self._user(args["channel"])
+        self._slack.shown.append(Shown("direct", args, f"D{user.id[1:]}", user.id))
+        return {"channel": f"D{user.id[1:]}", "ts": self._slack.next_ts()}
+
     def _show(self, kind, message):
         self._slack.shown.append(Shown(kind, message.json(), message.channel.id))
         return {"channel": message.channel.id, "ts": message.ts, "message": message.json()}
@@ -95,6 +103,7 @@ class WebApi:
         return {"view": view}
 
     def _need(self, scope):
+        self._slack.scopes_used.add(scope)
         if scope not in self._slack.scopes:
             raise Refused("missing_scope", needed=scope, provided=",".join(sorted(self._slack.scopes)))
 

@@ -92,6 +92,11 @@ class Interactions:
         actions = [{**shown.button(button), "action_ts": self.next_ts()}]
         return self._interact("block_actions", who, shown.channel, actions=actions, **self._container(shown))
 
+    def enter(self, who, view, action_id, text):
+        """Types into a view's input and presses Enter."""
+        actions = [{"type": "plain_text_input", "action_id": action_id, "block_id": action_id, "value": text}]
+        return self._interact("block_actions", who, None, actions=actions, **self._container(view))
+
     def submit(self, who, modal, **typed):
         """Submits a modal. `typed` gives text inputs by block_id or action_id; the others keep their initial value."""
         values = {}

@@ -20,6 +20,13 @@ class Service:
     def __init__(self, slack, monkeypatch):
         self._slack, self._monkeypatch, self._server = slack, monkeypatch, None
 
+    def __enter__(self):
+        self.start(DECIDED_QUIET_MINUTES=0)
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
     def start(self, **environment):
         """Also restarts it, with other settings if any are given."""
         self.stop()

@@ -70,6 +70,11 @@ class Channel:
         self.private = True
         return self.post(who, "made this channel private", subtype="channel_convert_to_private").event
 
+    def change_id(self):
+        old, self.id = self.id, self.slack.next_id("C")
+        self.slack.channels[self.id] = self.slack.channels.pop(old)
+        return self.raise_event(type="channel_id_changed", old_channel_id=old, new_channel_id=self.id)
+
     def add(self, user, text, at=None, **fields):
         """Stores a message and raises no event."""
         if user.id not in self.members:

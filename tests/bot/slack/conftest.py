@@ -1,0 +1,70 @@
+import pytest
+
+from store.access import SYSTEM
+from store.filters import Filters
+from store.records import list_records
+
+
+@pytest.fixture
+def eng(slack):
+    return slack.channel("eng", members=["ana", "ben", "cleo"])
+
+
+@pytest.fixture
+def leads(slack):
+    return slack.channel("leads", private=True, members=["ana", "ben"])
+
+
+@pytest.fixture
+def records(service):
+    """Gives every record that is not dismissed."""
+    return lambda: [record for record in list_records(SYSTEM, Filters()) if record.review != "dismissed"]
+
+
+@pytest.fixture
+def billing(claude):
+    """Starts a thread in which Claude finds a decision."""
+    claude.extracts("Move billing to Postgres", statement="move billing to Postgres", assent="Agreed")
+
+    def talk(channel, **options):
+        thread = channel.post("ana", "Shall we move billing to Postgres?", **options)
+        thread.reply("ben", "Agreed, we need row locks.", **options)
+        return thread
+
+    return talk
+
+
+@pytest.fixture
+def captured(slack, service, billing):
+    """Captures that thread, and gives it with its card."""
+
+    def capture(channel):
+        thread = billing(channel)
+        thread.react("ana", "brain")
+        service.finish_jobs()
+        return thread, slack.posted[-1]
+
+    return capture
+
+
+@pytest.fixture
+def done(service):
+    """Gives what the bot last showed after this act, once its jobs have run."""
+
+    def finish(delivery):
+        assert delivery.acked
+        service.finish_jobs()
+        return delivery.reply()
+
+    return finish
+
+
+@pytest.fixture
+def watch(slack, done):
+    return lambda channel, how="": done(slack.command("ana", f"/decide watch {how}", channel))
+
+
+@pytest.fixture
+def on_disk(home):
+    """Whether these words are anywhere in the database's files."""
+    return lambda words: any(words.lower().encode() in file.read_bytes().lower() for file in home.glob("decided.db*"))
