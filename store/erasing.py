@@ -4,7 +4,7 @@ import textwrap
 
 from store.access import SYSTEM
 from store.conversations import holders
-from store.database import backend, write_lock
+from store.database import backend, tuples, write_lock
 from store.documents import Saved, load_document, save_document
 from store.domain import Review, Role
 from store.history import blank_history
@@ -33,12 +33,10 @@ def erase_message(channel: str, ts: str) -> list[Saved]:
 
 def drop_receipts(which: object) -> None:
     """With them goes whatever rested on them alone, unless a person has vouched for it."""
-    lost = set(ReceiptRow.select(ReceiptRow.record, ReceiptRow.role).where(which).tuples())
+    lost = set(tuples(ReceiptRow.select(ReceiptRow.record, ReceiptRow.role).where(which)))
     ReceiptRow.delete().where(which).execute()
     for row in list(RecordRow.select().where(RecordRow.number.in_([record for record, _ in lost]))):
-        left = dict(
-            ReceiptRow.select(ReceiptRow.role, ReceiptRow.quote).where(ReceiptRow.record == row.number).tuples()
-        )
+        left = {each.role: each.quote for each in ReceiptRow.select().where(ReceiptRow.record == row.number)}
         stated = left.get(Role.STATEMENT) or left.get(Role.PROPOSAL)
         if row.review == Review.CONFIRMED:
             rewrite(row, source_changed=row.source_changed or not stated)
