@@ -37,7 +37,7 @@ def answer(team: Team, asker: Asker, question: str) -> None:
 def publish_home(team: Team, asker: Asker, question: str = "") -> None:
     viewer, checked = team.careful_viewer(asker)
     search = text_input("search", "Search decisions", question[:500], lines=False) | {"dispatch_action": True}
-    groups = [[search], _caveat(checked), *(_hits(viewer, question, share=False) if question else [])]
+    groups = [[search], _caveat(checked), *(_hits(team, viewer, question, share=False) if question else [])]
     if viewer.may_review and (waiting := awaiting_review(viewer, Filters(), 8)):
         groups += [[header("Awaiting review")], *map(rendering.card, waiting)]
     recent = [section(rendering.line(record)) for record in list_records(viewer, Filters(reach=Reach.LASTING), 10)]
