@@ -11,6 +11,7 @@ from functools import partial
 from bot import schedule
 from bot.actions.extracting import READ_JOB, read
 from bot.actions.jobs import Handler, see_through
+from bot.actions.searching import embedding_in_background
 from bot.settings import Settings
 from bot.worker import Worker
 from store import queue
@@ -95,6 +96,7 @@ def _working(settings: Settings) -> Iterator[Worker]:
     worker = Worker(handlers(settings))
     worker.start()
     try:
-        yield worker
+        with embedding_in_background(settings, lines=True):
+            yield worker
     finally:
         worker.stop(GRACE_SECONDS)

@@ -64,6 +64,8 @@ class Settings(BaseSettings):
     daily_cap: Annotated[float, Field(ge=0)] = 10  # Dollars.
     no_model: Annotated[tuple[str, ...], NoDecode] = ()  # Channels, repositories and folders.
 
+    embeddings: str = "Xenova/all-MiniLM-L6-v2"  # Or a folder's absolute path, or "off".
+
     github_token: str | None = _named("GITHUB_TOKEN")
     github_api_url: str = _named("GITHUB_API_URL", default="https://api.github.com")
 

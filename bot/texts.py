@@ -1,19 +1,15 @@
 """Records and lines as plain text, for terminals and agents."""
 
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate
 from textwrap import indent
-from typing import TYPE_CHECKING
 
-from bot.wording import counted, link_line, shorten, standing, telling
-from store.domain import Event, Receipt, Record
+from bot.wording import NOTHING_ON_RECORD, counted, link_line, shorten, standing, telling
+from store.domain import Answer, Event, Hit, Lines, Receipt, Record
 from store.stats import Stats
 
-if TYPE_CHECKING:  # Search loads numpy, which a command that only lists has no use for.
-    from store.search.ask import Line
-
-
 CHARACTERS_A_TOKEN = 4
+HIT, SHORTEST_LINE = 480, 90  # Characters: five hits stay under 2,500.
 
 
 def within(entries: Sequence[str], max_tokens: int) -> str:
@@ -28,11 +24,25 @@ def headline(record: Record) -> str:
     return f"[{record.short_id}] {shorten(record.title, 120)} ({standing(record)})"
 
 
-def hit_text(record: Record, *, receipts: bool = False) -> str:
-    said = [shorten(record.decision, 240), record.reasoning and f"Why: {shorten(record.reasoning, 160)}"]
-    quoted = [receipt_line(receipt, 160) for receipt in telling(record) if receipts]
-    lines = [*said, *map(link_line, record.links[:3]), *quoted[:4], _where(record)]
-    return "\n  ".join([headline(record), *filter(None, lines)])
+def hit_text(hit: Hit, length: int = HIT, *, receipts: bool = False) -> str:
+    """Its standing, links and address are never cut; its lines share what room is left."""
+    record = hit.record
+    head, links, where = headline(record), [shorten(link_line(link), 100) for link in record.links[:3]], _where(record)
+    lines = hit.lines or tuple(filter(None, (record.decision, record.reasoning and f"Why: {record.reasoning}")))
+    room = max(length - len("\n  ".join([head, *links, where])), SHORTEST_LINE)
+    lines = lines[: room // SHORTEST_LINE]
+    shown: dict[str, str] = {}
+    for line in sorted(lines, key=len):  # What a short line leaves goes to the longer ones.
+        shown[line] = shorten(line, room // (len(lines) - len(shown)) - 3)
+        room -= len(shown[line]) + 3
+    quoted = [receipt_line(receipt, 160) for receipt in telling(record)[:4] if receipts]
+    return "\n  ".join(filter(None, [head, *map(shown.get, lines), *links, *quoted, where]))
+
+
+def answer_text(answer: Answer, max_tokens: int, length: int = HIT, *, receipts: bool = False) -> str:
+    """When nothing answers, that is said before any near miss."""
+    hits = within([hit_text(hit, length, receipts=receipts) for hit in answer.hits], max_tokens)
+    return hits if answer.confident else NOTHING_ON_RECORD + (f" The nearest records:\n\n{hits}" if hits else "")
 
 
 def record_text(record: Record) -> str:
@@ -72,17 +82,15 @@ def event_line(event: Event) -> str:
     return f"  {event.at[:16].replace('T', ' ')}  {event.actor}: {event.field}{change * bool(event.old or event.new)}"
 
 
-def lines_text(lines: Sequence["Line"]) -> str:
+def lines_text(found: Lines) -> str:
     """Grouped by document, the one with the best line first."""
-    order = list(dict.fromkeys(line.document for line in lines))
-    text = []
-    for _, group in groupby(sorted(lines, key=lambda line: order.index(line.document)), lambda line: line.document):
-        found = list(group)
-        text.append(f"{shorten(found[0].title, 100)} ({found[0].source.ref})")
-        for passage in (line.passage for line in found):
-            about = ", ".join(filter(None, (passage.author, passage.url or passage.place)))
-            text.append(f"  {shorten(passage.text, 300)}" + (f" ({about})" if about else ""))
-    return "\n".join(text) or "No stored line matches that."
+    text = [] if found.confident else [NOTHING_ON_RECORD + " The nearest lines:" * bool(found.lines)]
+    for source, title in {line.source: line.title for line in found.lines}.items():
+        text.append(f"[{source.id}] {shorten(title, 80)} ({source.ref})")
+        for line in (line for line in found.lines if line.source == source):
+            about = ", ".join(filter(None, (line.author, line.url or line.place)))
+            text.append(f"  {line.text}" + (f" ({about})" if about else ""))
+    return "\n".join(text)
 
 
 def stats_text(counts: Stats) -> str:

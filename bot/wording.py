@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from store.domain import TYPED, Link, Receipt, Record, Relation, Review
+from store.domain import TYPED, Answer, Link, Receipt, Record, Relation, Review
 
 NOTHING_ON_RECORD = "Nothing on record answers that."
 NO_MODEL = "No ANTHROPIC_API_KEY is set, so the marked reader ran: it takes only text marked as decided."
@@ -55,6 +55,11 @@ def counted(count: int, noun: str) -> str:
 def record_json(record: Record) -> dict[str, Any]:
     sources = [{"kind": source.kind, "ref": source.ref, "url": source.url} for source in record.sources]
     return {"id": record.id} | asdict(record) | {"sources": sources}
+
+
+def answer_json(answer: Answer) -> dict[str, Any]:
+    results = [record_json(hit.record) | {"lines": hit.lines} for hit in answer.hits]
+    return {"results": results, "confident": answer.confident}
 
 
 def listed(given: str | Sequence[str] | None) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ class Viewer:
                 case ["project", name] if name:
                     projects.add(name)
                 case _:
-                    raise DecidedError(f"Unknown scope {scope!r}. The scopes are {SCOPES}.")
+                    raise DecidedError(f"Unknown scope {scope!r}, or a wrong value for it. The scopes are {SCOPES}.")
         if not projects:
             return viewer
         return replace(viewer, projects=frozenset(projects if self.projects is None else projects & self.projects))

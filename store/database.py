@@ -30,7 +30,9 @@ def connect(url: str) -> Backend:
         opened = Sqlite(Path(url.removeprefix("sqlite:///")))
         migrate(opened)
     except OSError as error:
-        raise DecidedError(f"Cannot open {error.filename}: {error.strerror}. Check DECIDED_HOME.") from error
+        raise DecidedError(
+            f"Cannot open {error.filename}: {error.strerror}. Check DECIDED_HOME or the database URL."
+        ) from error
     return opened
 
 

@@ -8,13 +8,13 @@ from peewee import fn
 
 from store.access import Viewer, visible_documents
 from store.database import now, write_lock
-from store.domain import MARKED, TYPED, Document, Sensitivity
+from store.domain import MARKED, TYPED, Document, Sensitivity, document_id
 from store.errors import NotFound
 from store.links import apply_claims
 from store.passages import add_passages, keyed, load_passages, merged, remove_passages
 from store.renames import carry_claims, former_self
 from store.revisions import follow_document, settle
-from store.secrets import masked
+from store.secrets import mask, masked
 from store.tables import DocumentRow, PassageRow
 from store.tombstones import digest, without_erased
 
@@ -66,8 +66,12 @@ def preview_document(document: Document) -> tuple[Saved, Document | None]:
 
 
 def load_document(viewer: Viewer, which: int | str) -> Stored:
-    """By number or by key."""
-    found = DocumentRow.number == which if isinstance(which, int) else DocumentRow.key == which
+    """By number, key or id."""
+    found = (
+        DocumentRow.number == which
+        if isinstance(which, int)
+        else (DocumentRow.key == mask(which)) | (DocumentRow.id == mask(which))
+    )
     row = DocumentRow.get_or_none(found, visible_documents(viewer))
     if row is None:
         raise NotFound("There is no such document. `decided sources` lists them.")
@@ -75,6 +79,11 @@ def load_document(viewer: Viewer, which: int | str) -> Stored:
     values["sensitivity"] = Sensitivity(row.sensitivity)
     document = Document(**values, passages=load_passages(row.number))
     return Stored(row.number, document, row.content_hash, row.read_by if row.read_hash == row.content_hash else None)
+
+
+def is_hidden(viewer: Viewer, key: str) -> bool:
+    stored = DocumentRow.select().where(DocumentRow.key == key)
+    return bool(stored.exists() and not stored.where(visible_documents(viewer)).exists())
 
 
 def read_without_model(since: str | None) -> list[int]:
@@ -122,7 +131,7 @@ def _compare(row: DocumentRow | None, document: Document | None) -> Saved:
 def _write(row: DocumentRow | None, document: Document) -> DocumentRow:
     values: dict[str, Any] = {name: getattr(document, name) for name in _COLUMNS}
     values |= {"copy_hash": _copy_hash(document), "content_hash": _content_hash(document)}
-    values |= {"is_record": bool(document.stated), "stored_at": now()}
+    values |= {"id": document_id(document.key), "is_record": bool(document.stated), "stored_at": now()}
     if row is None:
         row = DocumentRow.create(**values)
     else:

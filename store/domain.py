@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from hashlib import sha256
 
 # Extractors that are no model: the reader of marked text, and a captured message that stands as it was written.
 MARKED, CAPTURE = "marked", "capture"
@@ -180,6 +181,15 @@ class Source:
     url: str | None
     key: str
 
+    @property
+    def id(self) -> str:
+        return document_id(self.key)
+
+
+def document_id(key: str) -> str:
+    """For addresses and agents. A row's number would tell how many documents are hidden."""
+    return sha256(key.encode()).hexdigest()[:12]
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
@@ -215,6 +225,12 @@ class Record(Draft):
         return (self.decided_at or "")[:10]
 
     @property
+    def restates(self) -> str | None:
+        """The id of the record that it is a confirmed duplicate of."""
+        merged = (link for link in self.links if link.relation is Relation.DUPLICATES and link.confirmed)
+        return next((link.other_id for link in merged if link.outgoing), None)
+
+    @property
     def url(self) -> str | None:
         urls = [receipt.url for receipt in self.receipts] + [source.url for source in self.sources]
         return next(filter(None, urls), None)
@@ -227,3 +243,37 @@ class Event:
     field: str
     old: str
     new: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    record: Record
+    lines: tuple[str, ...] = ()  # The few that answer.
+
+
+@dataclass(frozen=True)
+class Answer:
+    hits: tuple[Hit, ...]
+    confident: bool  # False when nothing on record answers; the hits are then near misses.
+    stems: tuple[str, ...] = ()  # What matched, for highlighting.
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """The part of a passage that matched."""
+
+    text: str
+    author: str | None
+    url: str | None
+    place: str
+    passage: str
+    title: str
+    source: Source
+
+
+@dataclass(frozen=True)
+class Lines:
+    lines: tuple[Line, ...]
+    confident: bool
+    whole: int  # The characters of the documents that they come from.
+    stems: tuple[str, ...] = ()

@@ -33,8 +33,11 @@ class Filters:
     stored_since: str | None = None
 
 
-def matching(viewer: Viewer, filters: Filters) -> Any:
+def matching(viewer: Viewer, filters: Filters, *, restatements: bool = False) -> Any:
+    """A confirmed duplicate is left out where its original is shown, unless its own document is asked for."""
     where = visible_records(viewer)
+    if not (restatements or filters.document):
+        where &= ~_linked(viewer, Relation.DUPLICATES, LinkRow.record, LinkRow.other)
     where &= RecordRow.kind == filters.kind if filters.kind else RecordRow.kind.not_in(ASKED_FOR_BY_NAME)
     for name in ("source", "review", "reach"):
         if value := getattr(filters, name):
@@ -63,7 +66,11 @@ def matching(viewer: Viewer, filters: Filters) -> Any:
 
 
 def _superseded(viewer: Viewer) -> Any:
-    newer = RecordRow.alias()
-    links = LinkRow.select(LinkRow.other).join(newer, on=newer.number == LinkRow.record)
-    links = links.where(LinkRow.relation == Relation.SUPERSEDES, LinkRow.state == CONFIRMED)
-    return RecordRow.number.in_(links.where(visible_records(viewer, newer)))
+    return _linked(viewer, Relation.SUPERSEDES, LinkRow.other, LinkRow.record)
+
+
+def _linked(viewer: Viewer, relation: Relation, own_end: Any, far_end: Any) -> Any:
+    far = RecordRow.alias()
+    links = LinkRow.select(own_end).join(far, on=far.number == far_end)
+    links = links.where(LinkRow.relation == relation, LinkRow.state == CONFIRMED)
+    return RecordRow.number.in_(links.where(visible_records(viewer, far)))

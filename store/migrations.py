@@ -53,14 +53,15 @@ def m001_memory(db: Backend) -> None:
         INSERT INTO decided_generation VALUES (0);
 
         CREATE TABLE document (
-            number {serial}, key TEXT NOT NULL UNIQUE, source TEXT NOT NULL, ref TEXT NOT NULL, title TEXT NOT NULL,
-            url TEXT, project TEXT, at TEXT, sensitivity TEXT NOT NULL, channel TEXT, repository TEXT,
+            number {serial}, id TEXT NOT NULL, key TEXT NOT NULL UNIQUE, source TEXT NOT NULL, ref TEXT NOT NULL,
+            title TEXT NOT NULL, url TEXT,
+            project TEXT, at TEXT, sensitivity TEXT NOT NULL, channel TEXT, repository TEXT,
             files TEXT NOT NULL, "commit" TEXT, state TEXT NOT NULL, as_of DOUBLE PRECISION,
             for_model BOOLEAN NOT NULL, confidence DOUBLE PRECISION NOT NULL, is_record BOOLEAN NOT NULL,
             withheld BOOLEAN NOT NULL, copy_hash TEXT NOT NULL, content_hash TEXT NOT NULL, read_hash TEXT,
             read_by TEXT, stored_at TEXT NOT NULL);
         CREATE INDEX document_channel ON document (channel);
-        CREATE INDEX document_content ON document (content_hash);
+        CREATE INDEX document_id ON document (id);
 
         CREATE TABLE passage (
             number {serial}, document BIGINT NOT NULL REFERENCES document ON DELETE CASCADE,
@@ -132,3 +133,18 @@ def m001_memory(db: Backend) -> None:
     )
     db.create_index("record_index")
     db.create_index("passage_index")
+
+
+@migration
+def m002_vectors(db: Backend) -> None:
+    for table in ("record", "passage"):
+        _run(
+            db,
+            f"""
+            ALTER TABLE {table} ADD COLUMN embedded TEXT NOT NULL DEFAULT '';
+            CREATE INDEX {table}_embedded ON {table} (embedded);
+            CREATE TABLE {table}vector (
+                number {{serial}}, item BIGINT NOT NULL UNIQUE REFERENCES {table} ON DELETE CASCADE,
+                model TEXT NOT NULL, signs {{blob}} NOT NULL, data {{blob}} NOT NULL)
+            """,
+        )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import astuple
 from typing import Any
 
-from peewee import AutoField, BooleanField, CompositeKey, DoubleField, IntegerField, Model, TextField
+from peewee import AutoField, BlobField, BooleanField, CompositeKey, DoubleField, IntegerField, Model, TextField
 
 from store.database import database
 from store.domain import Alternative, Reaction
@@ -54,6 +54,7 @@ class GuardedRow(NumberedRow):
 
 
 class DocumentRow(GuardedRow):
+    id = TextField()
     key = TextField()
     ref = TextField()
     title = TextField()
@@ -89,6 +90,7 @@ class PassageRow(NumberedRow):
     reactions = tuple_field(lambda item: Reaction(item[0], tuple(item[1])))
     captured_by = TextField(null=True)
     length = IntegerField()  # In indexed terms.
+    embedded = TextField(default="")  # The model that its vector is from.
 
 
 class RecordRow(GuardedRow):
@@ -119,7 +121,23 @@ class RecordRow(GuardedRow):
     edited = tuple_field()  # Fields that a person set, which reading the source again leaves alone.
     source_changed = BooleanField(default=False)
     length = IntegerField(default=0)
+    embedded = TextField(default="")
     stored_at = TextField()
+
+
+class VectorRow(NumberedRow):
+    item = IntegerField()
+    model = TextField()
+    signs = BlobField()
+    data = BlobField()
+
+
+class RecordVectorRow(VectorRow):
+    pass
+
+
+class PassageVectorRow(VectorRow):
+    pass
 
 
 class ReceiptRow(NumberedRow):

@@ -21,6 +21,7 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("DECIDED_HOME", str(folder))
+    monkeypatch.setenv("DECIDED_EMBEDDINGS", "off")  # The tests of search by meaning switch it on.
     return folder
 
 

@@ -7,6 +7,7 @@ from store.domain import Document, Draft, Passage
 from store.filters import Filters
 from store.records import list_records
 from store.search.ask import ask
+from store.search.lines import search_lines
 
 OWNER = Viewer("Olga", cleared=EVERYTHING, may_write=True, may_review=True)
 AGENT = Viewer("agent", may_write=True)
@@ -33,4 +34,8 @@ def records(viewer=OWNER, **filters):
 
 
 def found(question, viewer=OWNER):
-    return [record.title for record in ask(viewer, question, Filters()).records]
+    return [hit.record.title for hit in ask(viewer, None, question, Filters()).hits]
+
+
+def lines_found(viewer, query):
+    return list(search_lines(viewer, None, query).lines)

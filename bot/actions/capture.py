@@ -1,13 +1,14 @@
 """Recording a decision that someone wrote out, or text that someone pasted."""
 
 from dataclasses import dataclass, replace
+from itertools import count
 
 from bot.actions.extracting import take_in
 from bot.actions.importing import Options, Report, import_items
 from bot.settings import Settings
 from importers.typed import typed_document
 from store.access import EVERYTHING, Viewer
-from store.documents import Change
+from store.documents import Change, is_hidden
 from store.domain import Document, Draft, Record, Review, Sensitivity
 from store.errors import NotAllowed
 from store.filters import Filters
@@ -52,8 +53,9 @@ def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Rec
 def ingest(settings: Settings, viewer: Viewer, document: Document, options: Options) -> Ingested:
     viewer.must_write()
     if document.key.startswith("pasted:"):
-        # Otherwise pasting a text would show whether someone has stored it privately.
-        document = replace(document, key=f"{document.key}:{digest(bool(options.private), options.project)[:8]}")
+        # A copy that they may not see is passed over, or pasting a text would show that someone has stored it.
+        keys = (f"{document.key}:{digest(options.project, copy)[:8]}" for copy in count())
+        document = replace(document, key=next(key for key in keys if not is_hidden(viewer, key)))
     report = import_items(settings, [document], options)
     records = [record for number in report.documents for record in list_records(viewer, Filters(document=number))]
     return Ingested(records[::-1], report)

@@ -82,7 +82,7 @@ def finish_reading(settings: Settings, report: Report, progress: Progress = no_p
     finish = partial(see_through, READ_JOB, handler=partial(read, settings))
     for job in _in_parallel(finish, keys) if settings.anthropic_api_key else map(finish, keys):
         if job and job.state == State.FAILED:
-            report.failed.append(Unreadable(job.label, f"{job.error} Then run `decided jobs --retry`."))
+            report.failed.append(Unreadable(job.label, f"{job.error} `decided jobs --retry` tries again."))
         elif job:
             report.waiting.append(job)
         progress("Reading", len(keys))

@@ -31,7 +31,7 @@ def last_runs(settings: Settings) -> dict[str, LastRun]:
 def store_source(settings: Settings, source: Source, options: Options, progress: Progress = no_progress) -> Report:
     """Its documents' jobs are queued, not run."""
     options = replace(options, project=source.project, private=source.private, model=source.model)
-    options = replace(options, since=options.since or (source.since and source.since.isoformat()))
+    options = replace(options, since=options.since or (str(source.since) if source.since else None))
     try:
         if source.repo:
             report = store_github(settings, source.repo, options, progress)
@@ -51,8 +51,9 @@ def store_github(settings: Settings, name: str, options: Options, progress: Prog
 
     named = [source.repo for source in settings.sources if source.repo and source.repo != name]
     token, url = settings.github_token, settings.github_api_url
+    filing = f"{options.project} {options.private} {options.model}"
     # GitHub is asked for no more than is wanted, so nothing is left to filter.
-    items = github.read(name, token, url, since=options.since, limit=options.limit, named=named)
+    items = github.read(name, token, url, since=options.since, limit=options.limit, named=named, filing=filing)
     return store_items(settings, items, replace(options, since=None, limit=None), progress)
 
 

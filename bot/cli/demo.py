@@ -1,15 +1,17 @@
 """A fictional team's Slack, notes and ADRs, taken through the real pipeline in a throwaway store."""
 
+import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import click
 
 from bot.actions.importing import Options, import_items
+from bot.actions.searching import ask
 from bot.cli.opening import opened
-from bot.cli.output import progress_bars, say, say_block, tell_troubles
+from bot.cli.output import progress_bars, say, say_answer, say_block, tell_troubles
 from bot.settings import Settings, load_settings
-from bot.texts import hit_text
 from bot.wording import counted
 from importers.sources import read_path
 from store.access import Viewer
@@ -30,12 +32,14 @@ def demo_command() -> None:
         alone = {"home": Path(home), "database_url": None, "sources": (), "slack_bot_token": None}
         settings = opened(load_settings().model_copy(update=alone))
         _import(settings)
-        _ask()
+        _ask(settings)
         _export()
         close_connection()
     say_block("\nNext, try it on your own:")
-    say('  decided import adr docs/adr && decided ask "why did we choose …?"')
-    say("  claude mcp add decided -- decided mcp")
+    command = "decided" if shutil.which("decided") else sys.argv[0]
+    say(f"  {command} import adr docs/adr")
+    say(f'  {command} ask "why did we choose …?"')
+    say(f"  claude mcp add decided -- {command} mcp")
 
 
 def _import(settings: Settings) -> None:
@@ -48,19 +52,16 @@ def _import(settings: Settings) -> None:
     say(f"{counted(len(report.documents), 'document')} gave {counted(len(list_records(TEAM, Filters())), 'record')}.")
 
 
-def _ask() -> None:
-    from store.search.ask import ask
-
+def _ask(settings: Settings) -> None:
     say_block(f'\n2. decided ask "{QUESTION}"')
-    for record in ask(TEAM, QUESTION, Filters(), limit=1).records:
-        say(hit_text(record, receipts=True))
+    say_answer(ask(settings, TEAM, QUESTION, Filters(), limit=1))
 
 
 def _export() -> None:
     from exporters.adr import export
 
     folder = Path(tempfile.mkdtemp(prefix="decided-demo-adr-"))
-    say_block(f"\n3. decided export adr {folder}")
+    say_block(f"3. decided export adr {folder}")
     for path in sorted(
         export(list_records(TEAM, Filters(kind=Kind.DECISION, reach=Reach.LASTING)), folder, "madr").written
     ):

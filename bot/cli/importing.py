@@ -10,10 +10,11 @@ from typing import Any
 import click
 
 from bot.actions.importing import Options, Progress, Report, finish_reading, reextract, store_items
+from bot.actions.searching import embed
 from bot.actions.syncing import store_github, store_source
 from bot.cli import options
 from bot.cli.opening import opened
-from bot.cli.output import counts, estimate_line, progress_bars, say, tell_troubles
+from bot.cli.output import counts, estimate_line, progress_bars, say, tell_troubles, warn
 from bot.settings import Settings
 from bot.wording import counted
 from importers.items import Unreadable
@@ -53,6 +54,8 @@ def file_command(kind: str, description: str) -> click.Command:
     @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=False, path_type=Path))
     @import_options
     def command(paths: tuple[Path, ...], wanted: Options) -> None:
+        if missing := [path for path in paths if not path.expanduser().exists()]:
+            raise DecidedError(f"There is no file or folder {missing[0]}. Check the path.")
         items = chain.from_iterable(read_path(kind, path) for path in paths)
         _import(wanted, lambda settings, progress: store_items(settings, items, wanted, progress))
 
@@ -113,12 +116,17 @@ def _import(wanted: Options, store: Callable[[Settings, Progress], Report]) -> N
         report = store(settings, progress)
         finish_reading(settings, report, progress)
     say(counts(report))
+    if not (report.documents or report.skipped or report.failed):
+        warn("Nothing new was found there that this importer reads.")
     _conclude(settings, report, wanted)
 
 
 def _conclude(settings: Settings, report: Report, wanted: Options) -> None:
     if wanted.dry_run:
         say(estimate_line(report.estimate, settings.model))
+    else:
+        with progress_bars() as progress:
+            embed(settings, progress)
     tell_troubles(settings, report)
 
 

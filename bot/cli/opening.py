@@ -22,12 +22,14 @@ def opened(settings: Settings | None = None) -> Settings:
 def operator(scopes: str | None = None, settings: Settings | None = None) -> Viewer:
     """Whoever holds the database sees all of it, unless they narrow it."""
     settings = settings or opened()
-    return Viewer(_login(), cleared=EVERYTHING, may_write=True, may_review=True).narrowed(scopes or settings.scopes)
+    return (
+        Viewer(_login(), cleared=EVERYTHING, may_write=True, may_review=True).narrowed(settings.scopes).narrowed(scopes)
+    )
 
 
 def audience(name: str, scopes: str | None, settings: Settings) -> Viewer:
     """Whoever reads what leaves the terminal sees what is public, unless the operator widens it."""
-    return Viewer(name, may_write=True).granted(scopes or settings.scopes)
+    return Viewer(name, may_write=True).granted(scopes or settings.scopes).narrowed(settings.scopes)
 
 
 def _login() -> str:

@@ -3,16 +3,17 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import click
 
 from bot.actions.importing import Progress, Report, no_progress
 from bot.settings import Settings
-from bot.wording import NO_MODEL, counted, record_json, shorten, standing
+from bot.texts import answer_text
+from bot.wording import NO_MODEL, answer_json, counted, record_json, shorten, standing
 from importers.extraction.estimates import Estimate
 from store.documents import Change
-from store.domain import Record
+from store.domain import Answer, Record
 
 
 def say(text: str = "") -> None:
@@ -51,6 +52,14 @@ def say_records(records: Sequence[Record], as_json: bool, otherwise: str) -> Non
         warn(otherwise)
 
 
+def say_answer(answer: Answer, as_json: bool = False) -> None:
+    if as_json:
+        say_json(answer_json(answer))
+        return
+    for block in answer_text(answer, 10**9, 900, receipts=True).split("\n\n"):
+        say_block(block + "\n")
+
+
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     if not sys.stderr.isatty():
@@ -61,10 +70,12 @@ def progress_bars() -> Iterator[Progress]:
     from rich.progress import Progress as Bars
 
     stages: dict[str, TaskID] = {}
-    with Bars("{task.description}", BarColumn(), MofNCompleteColumn(), console=Console(stderr=True)) as bars:
+    bars = Bars("{task.description}", BarColumn(), MofNCompleteColumn(), console=Console(stderr=True), transient=True)
+    with ExitStack() as shown:
 
         def advance(stage: str, total: int | None) -> None:
             if stage not in stages:
+                shown.enter_context(bars)
                 stages[stage] = bars.add_task(stage, total=total)
             bars.advance(stages[stage])
 

@@ -4,16 +4,19 @@ from dataclasses import asdict
 
 import click
 
+from bot.actions.searching import ask, embed, search_lines
 from bot.cli import options
-from bot.cli.opening import operator
-from bot.cli.output import say, say_block, say_json, say_records, warn
-from bot.texts import event_line, hit_text, lines_text, record_text, stats_text
-from bot.wording import NOTHING_ON_RECORD, counted, record_json
+from bot.cli.opening import opened, operator
+from bot.cli.output import progress_bars, say, say_answer, say_block, say_json, say_records, warn
+from bot.texts import event_line, lines_text, record_text, stats_text
+from bot.wording import counted, record_json
 from store.filters import Filters
 from store.history import history
 from store.records import find_record, list_records
 from store.spend import spent
 from store.stats import source_counts, stats
+
+BEFORE_A_SEARCH = 2000  # Rows embedded at most: a few seconds' worth. The rest are found by keyword meanwhile.
 
 
 @click.command("ask")
@@ -24,16 +27,10 @@ from store.stats import source_counts, stats
 @options.as_json
 def ask_command(question: tuple[str, ...], limit: int, filters: Filters, scopes: str | None, as_json: bool) -> None:
     """Find the records that answer a question."""
-    from store.search.ask import ask
-
-    answer = ask(operator(scopes), " ".join(question), filters, limit)
-    if as_json:
-        say_json({"results": [record_json(record) for record in answer.records], "confident": answer.confident})
-        return
-    if not answer.confident:
-        say(NOTHING_ON_RECORD + (" The nearest records:\n" if answer.records else ""))
-    for record in answer.records:
-        say_block(hit_text(record, receipts=True) + "\n")
+    settings = opened()
+    with progress_bars() as progress:
+        embed(settings, progress, most=BEFORE_A_SEARCH)
+    say_answer(ask(settings, operator(scopes, settings), " ".join(question), filters, limit), as_json)
 
 
 @click.command("search")
@@ -44,13 +41,15 @@ def ask_command(question: tuple[str, ...], limit: int, filters: Filters, scopes:
 @options.as_json
 def search_command(query: tuple[str, ...], limit: int, project: str | None, scopes: str | None, as_json: bool) -> None:
     """Find lines in the stored threads, notes and files."""
-    from store.search.ask import search_lines
-
-    lines = search_lines(operator(scopes), " ".join(query), project, limit)
+    settings = opened()
+    with progress_bars() as progress:
+        embed(settings, progress, lines=True, most=BEFORE_A_SEARCH)
+    viewer = operator(scopes, settings).narrowed(project and f"project:{project}")
+    found = search_lines(settings, viewer, " ".join(query), limit)
     if as_json:
-        say_json([asdict(line) for line in lines])
+        say_json({"results": [asdict(line) for line in found.lines], "confident": found.confident})
     else:
-        say(lines_text(lines))
+        say(lines_text(found))
 
 
 @click.command("list")

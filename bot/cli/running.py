@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import click
 
+from bot.actions.searching import embedding_in_background
 from bot.cli import options
 from bot.cli.opening import audience, opened
 from bot.cli.output import say, say_json
@@ -17,7 +18,9 @@ def mcp_command(scopes: str | None) -> None:
     from bot.mcp import stdio_server
 
     settings = opened()
-    stdio_server(settings, audience("agent", scopes, settings)).run()
+    server = stdio_server(settings, audience("agent", scopes, settings))
+    with embedding_in_background(settings, lines=False):
+        server.run()
 
 
 @click.command("serve")

@@ -32,7 +32,7 @@ def add_command(
 ) -> None:
     """Record a decision."""
     settings = opened()
-    draft = Draft(tags=listed(tags), files=files, **texts)  # type: ignore[arg-type]
+    draft = Draft(tags=listed(tags), files=listed(files), **texts)  # type: ignore[arg-type]
     origin = Origin(project=project, sensitivity=Sensitivity.PRIVATE if private else Sensitivity.PUBLIC)
     say_record(add(settings, operator(settings=settings), draft, origin), as_json)
 

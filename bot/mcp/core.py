@@ -7,9 +7,10 @@ from pydantic import Field
 from bot.actions.capture import Origin, add, ingest
 from bot.actions.importing import Options
 from bot.actions.review import set_outcome
+from bot.actions.searching import ask
 from bot.mcp.tools import Caller, Count, Lines, Names, Toolset
 from bot.texts import headline, hit_text, record_text, stats_text, within
-from bot.wording import NO_MODEL, NOTHING_ON_RECORD, listed
+from bot.wording import NO_MODEL, listed
 from importers.notes import pasted
 from importers.typed import alternatives_in
 from store.domain import Draft
@@ -18,7 +19,6 @@ from store.filters import Filters
 from store.governing import governing
 from store.queue import Priority
 from store.records import find_record, list_records
-from store.search.ask import ask
 from store.stats import stats
 
 TOOLS = Toolset()
@@ -29,11 +29,8 @@ LIST_TOKENS = 4000
 @TOOLS.tool()
 def query_context(caller: Caller, query: str, limit: Count = 5, project: str = "", scopes: Names = "") -> str:
     """Find what the team decided about something, and why. Ask in plain words."""
-    answer = ask(caller.viewer.narrowed(scopes), query, Filters(project=project), min(limit, MOST_RECORDS))
-    hits = within([hit_text(record) for record in answer.records], LIST_TOKENS)
-    if limit > len(answer.records) == MOST_RECORDS:
-        hits += f"\n[Cut at {MOST_RECORDS} records. Narrow the question.]"
-    return hits if answer.confident else NOTHING_ON_RECORD + (f" The nearest records:\n\n{hits}" if hits else "")
+    viewer, filters = caller.viewer.narrowed(scopes), Filters(project=project)
+    return answer_text(ask(caller.settings, viewer, query, filters, min(limit, MOST_RECORDS)), LIST_TOKENS)
 
 
 @TOOLS.tool()

@@ -11,6 +11,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool as ListedTool
 from mcp.types import ToolAnnotations
+from pydantic import ValidationError
 
 from bot.mcp import core
 from bot.mcp.tools import Caller, Tool
@@ -46,7 +47,13 @@ class Server(MCPServer[Any]):
         known = self._parameters.get(name, list(arguments))
         if unknown := [argument for argument in arguments if argument not in known]:
             raise ToolError(f"{name} has no argument {unknown[0]!r}. It takes: {', '.join(known) or 'none'}.")
-        return await super().call_tool(name, {k: v for k, v in arguments.items() if v is not None}, context)
+        try:
+            return await super().call_tool(name, {k: v for k, v in arguments.items() if v is not None}, context)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.__cause__.errors())
+            raise ToolError(f"Wrong arguments for {name}. {faults}.") from None
 
 
 def stdio_server(settings: Settings, viewer: Viewer) -> Server:

@@ -1,53 +1,42 @@
-"""Answering a question with records, or with lines of the stored documents."""
+"""Answering a question with records."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import lru_cache
 
-from store.access import Viewer, in_projects, visible_documents
-from store.domain import Passage, Record, Source
+from store.access import Viewer
+from store.backends import Backend
+from store.database import backend, generation
+from store.domain import Answer, Hit, Record
 from store.filters import Filters, matching
-from store.passages import passage_of
-from store.records import records_numbered
-from store.search.index import PASSAGE_INDEX, RECORD_INDEX
-from store.search.keywords import Pool, best, match_keywords
-from store.tables import DocumentRow, PassageRow, RecordRow
-
-CONFIDENT_COVERAGE = 0.4
-
-
-@dataclass(frozen=True)
-class Answer:
-    records: tuple[Record, ...]
-    confident: bool
+from store.records import find_record, records_numbered
+from store.search.excerpts import excerpts, stems
+from store.search.model import Model
+from store.search.pool import Pool
+from store.search.ranking import rank
+from store.search.shelves import RECORDS
 
 
-@dataclass(frozen=True)
-class Line:
-    passage: Passage
-    document: int
-    title: str
-    source: Source
+def ask(viewer: Viewer, model: Model | None, question: str, filters: Filters, limit: int = 5) -> Answer:
+    ranking = rank(record_pool(viewer, filters), model, question, limit)
+    found = {
+        each.id: each for record in records_numbered(viewer, ranking.numbers) for each in _led(viewer, record, filters)
+    }
+    hits = tuple(Hit(record, excerpts(record, ranking.weights)) for record in list(found.values())[:limit])
+    return Answer(hits, ranking.confident and bool(hits), tuple(stems(ranking.weights)))
 
 
-def ask(viewer: Viewer, question: str, filters: Filters, limit: int = 5) -> Answer:
-    pool = Pool.of(RECORD_INDEX, RecordRow.select(RecordRow.number, RecordRow.length).where(matching(viewer, filters)))
-    match = match_keywords(pool, question)
-    numbers = best(match.scores, limit)
-    records = records_numbered(viewer, numbers)
-    return Answer(tuple(records), bool(records and match.coverage[numbers[0]] >= CONFIDENT_COVERAGE))
+def record_pool(viewer: Viewer, filters: Filters) -> Pool:
+    return _pool(backend(), generation(), replace(viewer, name=""), filters)
 
 
-def search_lines(viewer: Viewer, query: str, project: str | None = None, limit: int = 10) -> list[Line]:
-    documents = DocumentRow.select().where(visible_documents(viewer))
-    if project:
-        documents = documents.where(in_projects(DocumentRow, frozenset({project})))
-    inside = PassageRow.document.in_(documents.select(DocumentRow.number))
-    pool = Pool.of(PASSAGE_INDEX, PassageRow.select(PassageRow.number, PassageRow.length).where(inside))
-    numbers = best(match_keywords(pool, query).scores, limit)
-    rows = sorted(PassageRow.select().where(PassageRow.number.in_(numbers)), key=lambda row: numbers.index(row.number))
-    found = {row.number: row for row in documents.where(DocumentRow.number.in_([row.document for row in rows]))}
-    return [_line(row, found[row.document]) for row in rows if row.document in found]
+def _led(viewer: Viewer, record: Record, filters: Filters) -> list[Record]:
+    """A restatement stands for its original, and a superseded record follows the one that holds today."""
+    chain = [find_record(viewer, record.restates) if record.restates else record]
+    while (successor := chain[-1].superseded_by) and not filters.status and all(successor != r.id for r in chain):
+        chain.append(find_record(viewer, successor))
+    return [chain[-1], chain[0]]
 
 
-def _line(row: PassageRow, document: DocumentRow) -> Line:
-    source = Source(document.source, document.ref, document.url, document.key)
-    return Line(passage_of(row), document.number, document.title, source)
+@lru_cache(maxsize=16)
+def _pool(_store: Backend, at: int, viewer: Viewer, filters: Filters) -> Pool:
+    return Pool.of(RECORDS, at, matching(viewer, filters, restatements=True))

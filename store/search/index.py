@@ -7,7 +7,7 @@ from peewee import SQL, Table, chunked
 
 from store.database import backend
 from store.search.terms import terms
-from store.tables import RecordRow
+from store.tables import RecordRow, RecordVectorRow
 
 RECORD_INDEX = "record_index"
 PASSAGE_INDEX = "passage_index"
@@ -25,7 +25,8 @@ def index_record(row: RecordRow, ref: str) -> None:
     found = terms(heading) * TITLE_WEIGHT + terms("\n".join(body))
     unindex(RECORD_INDEX, [row.number])
     backend().add_to_index(RECORD_INDEX, [(row.number, found)])
-    RecordRow.update(length=len(found)).where(RecordRow.number == row.number).execute()
+    RecordVectorRow.delete().where(RecordVectorRow.item == row.number).execute()
+    RecordRow.update(length=len(found), embedded="").where(RecordRow.number == row.number).execute()
 
 
 def unindex(index: str, numbers: Sequence[int]) -> None:

@@ -1,65 +1,40 @@
-"""BM25 over the rows that one viewer may see. In the database's own ranking, hidden rows would move scores."""
+"""BM25 within a pool. In the database's own ranking, hidden rows would move scores."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from store.database import backend, tuples
-from store.search.terms import terms
-
-Scores = NDArray[np.float32]  # By row number.
+from store.search.pool import Pool, Scores
+from store.search.spelling import forms
+from store.search.terms import terms, token_terms, tokens
 
 SATURATION, LENGTH_EFFECT = 1.2, 0.75
-MAX_TERMS = 64
-
-
-@dataclass(frozen=True)
-class Pool:
-    """The rows that a search may return."""
-
-    index: str
-    lengths: Scores  # Relative to the mean; 0 for a row that is not in the pool.
-    size: int
-
-    @classmethod
-    def of(cls, index: str, numbers_and_lengths: Any) -> "Pool":
-        rows = np.array(tuples(numbers_and_lengths), dtype=np.int64).reshape(-1, 2)
-        lengths = np.zeros(rows[:, 0].max(initial=0) + 1, dtype=np.float32)
-        if len(rows):
-            lengths[rows[:, 0]] = (rows[:, 1] + 1) / (rows[:, 1] + 1).mean()
-        return cls(index, lengths, len(rows))
-
-    def counts(self, term: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The rows that have the term, and how often each has it."""
-        numbers = np.fromstring(backend().occurrences(self.index, term), dtype=np.int64, sep=",")
-        numbers = numbers[numbers < len(self.lengths)]
-        return np.unique(numbers[self.lengths[numbers] > 0], return_counts=True)
-
-    def rarity(self, rows_with_term: int) -> float:
-        return math.log(1 + (self.size - rows_with_term + 0.5) / (rows_with_term + 0.5))
+MOST_TERMS = 48
+# Any question to a decision log may have these, and they say nothing of its subject.
+ASKING = frozenset(terms("adopt choose chose chosen decide decision pick use"))
 
 
 @dataclass(frozen=True)
 class KeywordMatch:
-    scores: Scores
-    coverage: Scores  # The share of the question that each row has, rare terms counting for more.
-    weights: dict[str, float]
+    scores: Scores  # From 0 to 1: the share of the most that this question could score.
+    weights: dict[str, float]  # Of each term that was found, in any of its forms.
 
 
-def match_keywords(pool: Pool, question: str) -> KeywordMatch:
-    scores, coverage, weights = np.zeros_like(pool.lengths), np.zeros_like(pool.lengths), {}
-    for term in list(dict.fromkeys(terms(question)))[:MAX_TERMS]:
-        numbers, counts = pool.counts(term)
-        weights[term] = weight = pool.rarity(len(numbers))
+def match_keywords(pool: Pool, question: str, is_word: Callable[[str], bool]) -> KeywordMatch:
+    asked = {term: token for token in tokens(question) for term in token_terms(token)}
+    telling = [term for term in asked if term not in ASKING] or list(asked)
+    scores, weights, most = np.zeros_like(pool.lengths), dict[str, float](), 0.0
+    for term in telling[:MOST_TERMS]:
+        found = forms(pool, asked[term] if len(token_terms(asked[term])) == 1 else term, term, is_word)
+        counts = np.zeros_like(scores)
+        for form, share in found.items():
+            having, times = pool.postings(form)
+            counts[having] += share * times
+        numbers = np.flatnonzero(counts)
+        weight = pool.rarity(len(numbers))
         damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * pool.lengths[numbers])
-        scores[numbers] += weight * counts / (counts + damping)
-        coverage[numbers] += weight
-    return KeywordMatch(scores, coverage / np.float32(sum(weights.values()) or 1), weights)
-
-
-def best(scores: Scores, limit: int) -> list[int]:
-    numbers = np.flatnonzero(scores > 0)
-    return [int(number) for number in numbers[np.argsort(-scores[numbers], kind="stable")[:limit]]]
+        scores[numbers] += weight * counts[numbers] / (counts[numbers] + damping)
+        weights |= dict.fromkeys(found, weight)
+        most += weight
+    return KeywordMatch(scores / np.float32(most or 1), weights)

@@ -9,9 +9,8 @@ from store.domain import Draft, Review, Sensitivity, Status
 from store.errors import DecidedError, NotAllowed, NotFound
 from store.history import history
 from store.records import find_record
-from store.search.ask import search_lines
 from store.stats import stats
-from tests.talk import AGENT, OWNER, found, records, said, take, talk, typed
+from tests.talk import AGENT, OWNER, found, lines_found, records, said, take, talk, typed
 
 MEMBER = Viewer("Ben", channels=frozenset({"C1"}))
 
@@ -42,7 +41,7 @@ def test_every_read_shows_a_viewer_the_same_records(stored, viewer, seen):
     titles = {f"Budget {word}" for word in seen.split()}
     assert {record.title for record in records(viewer)} == titles
     assert set(found("budget", viewer)) == titles
-    assert {line.title for line in search_lines(viewer, "budget")} == titles
+    assert {line.title for line in lines_found(viewer, "budget")} == titles
     assert stats(viewer).records == stats(viewer).documents == len(titles)
 
 
@@ -74,7 +73,7 @@ def test_no_link_or_status_betrays_a_hidden_successor(store):
 def test_a_dismissed_record_is_served_nowhere_until_it_is_confirmed(store):
     record = typed(store, "Use Redis")
     dismiss(OWNER, record.id)
-    assert (records(), found("redis"), search_lines(OWNER, "redis")) == ([], [], [])
+    assert (records(), found("redis"), lines_found(OWNER, "redis")) == ([], [], [])
     confirm(replace(OWNER, sees_dismissed=True), record.id)
     assert found("redis") == ["Use Redis"]
 

@@ -3,8 +3,8 @@ import pytest
 from bot.actions.capture import Origin, add
 from store.domain import Draft
 from store.filters import Filters
-from store.search.ask import ask, search_lines
-from tests.talk import OWNER, found, records, said, take, talk, typed
+from store.search.ask import ask
+from tests.talk import OWNER, found, lines_found, records, said, take, talk, typed
 
 
 def test_symbols_that_name_a_language_count(store):
@@ -31,9 +31,9 @@ def test_no_question_is_query_syntax(store):
         "\ud800",
         "?" * 999,
     ]:
-        assert not ask(OWNER, noise, Filters()).confident
+        assert not ask(OWNER, None, noise, Filters()).confident
         assert found(f"{noise} blue-green {noise}")[0] == "Deploy blue-green"
-        assert search_lines(OWNER, f"{noise} blue-green")[0].title == "Deploy blue-green"
+        assert lines_found(OWNER, f"{noise} blue-green")[0].title == "Deploy blue-green"
 
 
 @pytest.mark.parametrize(
@@ -56,13 +56,13 @@ def test_a_record_is_found_by_part_of_its_words(store, title, questions):
 
 
 def test_an_empty_store_has_no_answer(store):
-    assert (found("anything"), search_lines(OWNER, "anything")) == ([], [])
+    assert (found("anything"), lines_found(OWNER, "anything")) == ([], [])
 
 
 def test_lines_are_found_where_no_decision_was(store):
     take(store, talk(said("Ana", "The invoices are late."), said("Ben", "Lunch?")))
-    line = search_lines(OWNER, "invoice")[0]
-    assert (line.passage.author, line.source.ref) == ("Ana", "talk")
+    line = lines_found(OWNER, "invoice")[0]
+    assert (line.author, line.source.ref) == ("Ana", "talk")
 
 
 def test_filters_match_whole_tags_people_and_days(store):

@@ -5,9 +5,8 @@ from bot.actions.review import set_outcome
 from store.documents import load_document
 from store.domain import Draft
 from store.history import history
-from store.search.ask import search_lines
 from store.secrets import MASK, mask
-from tests.talk import OWNER, found, records, said, take, talk
+from tests.talk import OWNER, found, lines_found, records, said, take, talk
 
 # Joined here, so that no scanner takes this file for a leak.
 TAIL = "dummy0dummy0dummy0dummy0"
@@ -48,7 +47,7 @@ def test_no_field_of_a_record_keeps_a_secret(store):
     set_outcome(OWNER, record.id, f"{TOKEN} is gone")
     assert record.tags == (MASK,)
     assert TAIL not in repr([records(), history(OWNER, record.id), load_document(OWNER, record.sources[0].key)])
-    assert (found(TAIL), search_lines(OWNER, TAIL)) == ([], [])
+    assert (found(TAIL), lines_found(OWNER, TAIL)) == ([], [])
 
 
 def test_a_secret_reaches_neither_the_model_nor_the_disk(claude, store):

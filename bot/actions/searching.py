@@ -1,0 +1,82 @@
+"""Searching, with the model that the settings name. It is all loaded late: most commands never need it."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from bot.actions.importing import Progress, no_progress
+from bot.settings import Settings
+from store.access import Viewer
+from store.database import close_connection, generation
+from store.domain import Answer, Lines
+from store.errors import DecidedError
+from store.filters import Filters
+
+if TYPE_CHECKING:
+    from store.search.model import Model
+
+log = logging.getLogger(__name__)
+
+BATCH = 64
+POLL_SECONDS = 1
+
+
+def model_for(settings: Settings) -> "Model | None":
+    from store.search.model import load_model
+
+    return load_model(settings.embeddings)
+
+
+def ask(settings: Settings, viewer: Viewer, question: str, filters: Filters, limit: int = 5) -> Answer:
+    from store.search import ask
+
+    return ask.ask(viewer, model_for(settings), question, filters, limit)
+
+
+def search_lines(settings: Settings, viewer: Viewer, query: str, limit: int = 10) -> Lines:
+    from store.search import lines
+
+    return lines.search_lines(viewer, model_for(settings), query, limit)
+
+
+def embed(settings: Settings, progress: Progress = no_progress, *, lines: bool = False, most: int = 10**9) -> int:
+    """Give vectors to the records, or the lines, that lack them. Gives how many there were, up to about `most`."""
+    from store.search.embedding import count_missing, embed_missing
+    from store.search.shelves import PASSAGES, RECORDS
+
+    model, shelf, done = model_for(settings), PASSAGES if lines else RECORDS, 0
+    total = min(count_missing(shelf, model), most) if model and progress is not no_progress else None
+    while model and done < most and (count := embed_missing(shelf, model, BATCH)):
+        done += count
+        for _ in range(count):
+            progress("Embedding", total)
+    return done
+
+
+@contextmanager
+def embedding_in_background(settings: Settings, *, lines: bool) -> Iterator[None]:
+    stopping = threading.Event()
+
+    def keep_up() -> None:
+        seen = -1
+        while not stopping.is_set():
+            try:
+                if (current := generation()) != seen:
+                    if embed(settings, most=1) or (lines and embed(settings, lines=True, most=1)):
+                        continue
+                    seen = current
+            except DecidedError as error:
+                log.warning("%s", error)
+                stopping.wait(60)
+            stopping.wait(POLL_SECONDS)
+        close_connection()
+
+    thread = threading.Thread(target=keep_up, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join(1)  # A thread that is inside ONNX Runtime at exit aborts the process.

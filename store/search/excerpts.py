@@ -1,0 +1,51 @@
+"""The few lines of a record that answer a question."""
+
+import re
+from collections.abc import Mapping
+
+from store.domain import Record
+from store.search.shelves import prose
+
+LINE = 200
+SCANNED = 20_000  # Characters of each field.
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|\n\s*\n|\n(?=\s{0,8}(?:[-*+#|]|\d+\.))|(?<=。)")
+
+
+def excerpts(record: Record, weights: Mapping[str, float]) -> tuple[str, ...]:
+    """What was decided; then the line that has most of what that one lacks of the question, or else the reason."""
+    opening = around(prose(record.decision[:1500]) or record.decision[:1500], {}, LINE)
+    lacking = {
+        stem: weight for stem, weight in stems(weights).items() if stem not in f"{record.title} {opening}".lower()
+    }
+    rejected = "\n\n".join(": ".join(filter(None, (a.option, a.why_rejected))) for a in record.alternatives)
+    fields = {"Why: ": record.reasoning, "Considered: ": rejected, "": record.decision, "Context: ": record.context}
+    fields |= {"Outcome: ": record.outcome, "Consequence: ": record.consequences, "Note: ": record.notes}
+    lines = [
+        (sum(weight for stem, weight in lacking.items() if stem in lowered), label, line)
+        for label, text in fields.items()
+        if any(map(text[:SCANNED].lower().__contains__, lacking))
+        for line in _SENTENCE_END.split(text[:SCANNED])
+        if (lowered := line.lower())
+    ]
+    score, label, line = max(lines, key=lambda scored: scored[0], default=(0, "", ""))
+    matching = label + around(prose(line) or line, lacking, LINE) if score else ""
+    reason = around(prose(record.reasoning[:1500]), {}, LINE)
+    why = f"Why: {reason}" if reason and label != "Why: " and reason not in opening else ""
+    return tuple(filter(None, (opening, matching, why)))
+
+
+def stems(weights: Mapping[str, float]) -> dict[str, float]:
+    """As they stand in text: the stemmer turns "policy" into "polici"."""
+    return {term.removesuffix("i") if len(term) > 3 else term: weight for term, weight in weights.items()}
+
+
+def around(text: str, weights: Mapping[str, float], length: int) -> str:
+    """At most `length` characters, around the weightiest stem that the text has."""
+    text = " ".join(text.split())
+    if len(text) <= length:
+        return text
+    lowered = text.lower()
+    found = max(((weight, lowered.find(stem)) for stem, weight in weights.items() if stem in lowered), default=(0, 0))
+    start = text.rfind(" ", 0, max(min(found[1] - length // 3, len(text) - length), 0)) + 1
+    start = max(start, found[1] - length // 2)
+    return "…" * bool(start) + text[start : start + length - 2].rstrip() + "…" * (start + length - 2 < len(text))

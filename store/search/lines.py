@@ -1,0 +1,42 @@
+"""Answering a question with lines of the stored documents."""
+
+from functools import lru_cache
+
+from peewee import fn
+
+from store.access import Viewer, visible_documents
+from store.backends import Backend
+from store.database import backend, generation
+from store.domain import Line, Lines, Source
+from store.passages import passage_of
+from store.search.excerpts import around, stems
+from store.search.model import Model
+from store.search.pool import Pool
+from store.search.ranking import rank
+from store.search.shelves import PASSAGES
+from store.tables import DocumentRow, PassageRow
+
+LINE = 280
+
+
+def search_lines(viewer: Viewer, model: Model | None, query: str, limit: int = 10) -> Lines:
+    ranking = rank(_pool(backend(), generation(), viewer), model, query, limit)
+    rows = {row.number: row for row in PassageRow.select().where(PassageRow.number.in_(ranking.numbers))}
+    holding = DocumentRow.number.in_([row.document for row in rows.values()])
+    documents = {row.number: row for row in DocumentRow.select().where(holding, visible_documents(viewer))}
+    found = [rows[number] for number in ranking.numbers if number in rows and rows[number].document in documents]
+    whole = PassageRow.select(fn.SUM(fn.LENGTH(PassageRow.text))).where(PassageRow.document.in_(list(documents)))
+    lines = tuple(_line(row, documents[row.document], around(row.text, stems(ranking.weights), LINE)) for row in found)
+    return Lines(lines, ranking.confident, int(whole.scalar() or 0), tuple(stems(ranking.weights)))
+
+
+def _line(row: PassageRow, document: DocumentRow, text: str) -> Line:
+    source = Source(document.source, document.ref, document.url, document.key)
+    passage = passage_of(row)
+    return Line(text, passage.author, passage.url, passage.place, passage.key, document.title, source)
+
+
+@lru_cache(maxsize=8)
+def _pool(_store: Backend, at: int, viewer: Viewer) -> Pool:
+    visible = DocumentRow.select(DocumentRow.number).where(visible_documents(viewer))
+    return Pool.of(PASSAGES, at, PassageRow.document.in_(visible))

@@ -1,0 +1,75 @@
+"""Nearness in meaning. Memory holds one bit for each dimension; the nearest by those are read and scored exactly."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from store.backends import Backend
+from store.database import backend, tuples
+from store.search.model import Model, Vector
+from store.search.pool import Pool, best
+from store.search.shelves import Shelf
+
+LOAD_AT_ONCE = 20_000
+
+
+class Signs:
+    """Brought up to date before each scan, so that it has what other processes wrote."""
+
+    def __init__(self, shelf: Shelf, model: str) -> None:
+        self._shelf, self._model, self._lock = shelf, model, threading.Lock()
+        self._words = np.zeros((0, 0), dtype=np.uint64)  # By word, then by row number.
+        self._last, self._generation = 0, -1
+
+    def at(self, generation: int) -> NDArray[np.uint64]:
+        with self._lock:
+            while generation != self._generation and self._load_more():
+                pass
+            self._generation = generation
+            return self._words
+
+    def _load_more(self) -> bool:
+        table = self._shelf.vectors
+        new = table.select(table.number, table.item, table.signs).where(
+            table.number > self._last, table.model == self._model
+        )
+        if not (rows := tuples(new.order_by(table.number).limit(LOAD_AT_ONCE))):
+            return False
+        numbers, items, signs = zip(*rows, strict=True)
+        words = np.frombuffer(b"".join(signs), dtype=np.uint64).reshape(len(rows), -1).T
+        if max(items) >= self._words.shape[1]:
+            more = (0, len(words) - len(self._words)), (0, max(items) * 9 // 8 + 1 - self._words.shape[1])
+            self._words = np.pad(self._words, more)
+        self._words[:, list(items)], self._last = words, numbers[-1]
+        return len(rows) == LOAD_AT_ONCE
+
+
+def nearest(pool: Pool, model: Model, question: Vector, limit: int) -> list[int]:
+    words = _signs(backend(), pool.shelf, model.name).at(pool.generation)[:, : len(pool.lengths)]
+    if not words.size:
+        return []
+    asked = np.packbits(question > 0).view(np.uint64)
+    differing = np.zeros((len(words) // len(asked), words.shape[1]), dtype=np.uint16)
+    for place, word in enumerate(words):
+        differing[place // len(asked)] += np.bitwise_count(word ^ asked[place % len(asked)])
+    agreeing = len(question) + 1 - differing.min(axis=0).astype(np.float32)
+    return best(agreeing * (pool.lengths[: len(agreeing)] > 0), limit)
+
+
+def cosines(shelf: Shelf, model: Model, question: Vector, numbers: Sequence[int]) -> dict[int, float]:
+    """Of each row's nearest chunk. A row that has no vector yet is left out."""
+    table = shelf.vectors
+    rows = tuples(table.select(table.item, table.data).where(table.item.in_(numbers), table.model == model.name))
+    if not rows:
+        return {}
+    items, data = zip(*rows, strict=True)
+    vectors = np.frombuffer(b"".join(data), dtype=np.int8).reshape(len(rows), -1, len(question)).astype(np.float32)
+    return dict(zip(items, (vectors @ question / np.linalg.norm(vectors, axis=2)).max(axis=1).tolist(), strict=True))
+
+
+@lru_cache(maxsize=2)
+def _signs(_store: Backend, shelf: Shelf, model: str) -> Signs:
+    return Signs(shelf, model)

@@ -1,0 +1,81 @@
+"""The local embedding model. Without one, search runs on keywords and says so once."""
+
+import logging
+import threading
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from store.errors import DecidedError
+
+log = logging.getLogger(__name__)
+
+OFF = "off"
+FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+# Twice as many tokens take twice as long and found no more: keywords cover the rest of a record.
+MOST_TOKENS = 64
+
+Vector = NDArray[np.float32]
+
+_loading = threading.Lock()
+_loaded: dict[str, "Model | None"] = {}
+
+
+class Model:
+    def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.name = f"{name} {weights.stat().st_size}"  # A folder's model may be replaced by another.
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Texts are short, so whole texts run side by side instead.
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._inputs = {each.name for each in self._session.get_inputs()}
+        unpadded = Tokenizer.from_file(str(tokenizer))
+        unpadded.padding = unpadded.truncation = None
+        self._tokenizer = unpadded.compile()
+
+    def embed(self, text: str) -> Vector:
+        """One text at a time: in a batch, its neighbours would shift its vector."""
+        ids = list(self._tokenizer.encode(text[: MOST_TOKENS * 10]).ids)
+        row = np.array([ids[:-1][: MOST_TOKENS - 1] + ids[-1:]], dtype=np.int64)
+        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        mean: Vector = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+    def knows(self, word: str) -> bool:
+        """A word of its vocabulary is one token between the two markers, and so no typo."""
+        return len(self._tokenizer.encode(word).ids) <= 3
+
+
+def load_model(name: str) -> Model | None:
+    """By its name on Hugging Face, or from a folder."""
+    with _loading:
+        if name not in _loaded:
+            _loaded[name] = _load(name)
+        return _loaded[name]
+
+
+def _load(name: str) -> Model | None:
+    if name == OFF:
+        log.warning("Embeddings are switched off, so search uses keywords alone.")
+        return None
+    folder = Path(name).expanduser()
+    if folder.is_absolute() and not all((folder / file).is_file() for file in FILES):
+        raise DecidedError(
+            f"{folder} does not hold {' and '.join(FILES)}. Correct DECIDED_EMBEDDINGS, or set it to off."
+        )
+    try:
+        return Model(name, *(folder / file if folder.is_absolute() else _fetched(name, file) for file in FILES))
+    except Exception as error:  # The hub, ONNX Runtime and the tokenizer share no base class.
+        cause = type(error).__name__
+        log.warning("The embedding model %s is not available (%s), so search uses keywords alone.", name, cause)
+        return None
+
+
+def _fetched(name: str, file: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(name, file)  # Unlike a download, this asks no server whether it is current.
+    return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))

@@ -1,0 +1,67 @@
+"""Keywords and meaning together, and whether the best row answers at all."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from store.errors import DecidedError, TryAgain
+from store.search.embedding import embed_missing
+from store.search.keywords import match_keywords
+from store.search.meaning import cosines, nearest
+from store.search.model import Model
+from store.search.pool import Pool, best
+from store.secrets import mask
+
+LONGEST_QUESTION = 10_000
+CANDIDATES = 40  # By keyword, and as many again by meaning.
+JUST_STORED = 8  # So many rows are embedded on the spot, rather than wait for whoever embeds in the background.
+
+KEYWORD_WEIGHT = 0.5  # Of the best keyword match, beside a cosine.
+UNRELATED = 0.2  # A row with no keyword and a lower cosine is not even a near miss.
+CONFIDENT, CONFIDENT_BY_KEYWORD = 0.56, 0.22  # For the cosine plus the keyword score, and for the latter alone.
+
+
+@dataclass(frozen=True)
+class Ranking:
+    numbers: list[int]
+    answering: list[int]  # Those of them that are near enough to count as an answer.
+    weights: dict[str, float]
+
+    @property
+    def confident(self) -> bool:
+        return bool(self.numbers) and self.numbers[:1] == self.answering[:1]
+
+
+def rank(pool: Pool, model: Model | None, question: str, limit: int) -> Ranking:
+    if len(question) > LONGEST_QUESTION:
+        raise DecidedError(f"The question is longer than {LONGEST_QUESTION:,} characters. Shorten it.")
+    question = mask(question)
+    match = match_keywords(pool, question, model.knows if model else lambda _word: False)
+    numbers = best(match.scores, max(limit, CANDIDATES))
+    near: dict[int, float] = {}
+    if model and pool.size and any(character.isalnum() for character in question):
+        _embed_just_stored(pool, model)
+        asked = model.embed(question)
+        numbers = list(dict.fromkeys(numbers + nearest(pool, model, asked, max(limit, CANDIDATES))))
+        near = cosines(pool.shelf, model, asked, numbers)
+    keyword: dict[int, float] = dict(zip(numbers, match.scores[numbers].tolist(), strict=True))
+    top_keyword, top_cosine = max(keyword.values(), default=0) or 1, max(near.values(), default=0)
+
+    def score(number: int) -> float:
+        share = keyword[number] / top_keyword
+        return near.get(number, top_cosine * share) + KEYWORD_WEIGHT * share
+
+    def answers(number: int) -> bool:
+        return (
+            near[number] + keyword[number] >= CONFIDENT if number in near else keyword[number] >= CONFIDENT_BY_KEYWORD
+        )
+
+    ranked = sorted((n for n in numbers if keyword[n] or near.get(n, 0) >= UNRELATED), key=score, reverse=True)
+    return Ranking(ranked[:limit], list(filter(answers, ranked[:limit])), match.weights)
+
+
+@lru_cache(maxsize=8)
+def _embed_just_stored(pool: Pool, model: Model) -> None:
+    """Once for a pool, which is made anew after every write."""
+    with suppress(TryAgain):
+        embed_missing(pool.shelf, model, JUST_STORED)
