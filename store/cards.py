@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from store.database import transaction
 from store.queue import Job, Priority, enqueue
+from store.statements import select
 from store.tables import CardRow
 
 CARD_JOB = "card"
@@ -31,8 +32,8 @@ def want_card(card: Card) -> None:
 
 
 def find_card(document: int) -> Card | None:
-    row = CardRow.select().where(CardRow.document == document).dicts().first()
-    return Card(**row) if row else None
+    rows = select(CardRow, document=document)
+    return Card(**rows[0].__data__) if rows else None
 
 
 def note_shown(document: int, thread: str | None, message: str | None, shown: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from store.domain import Relation, Status
+from store.statements import delete, select
 from store.tables import ClaimRow, DocumentRow, LinkRow, RecordRow
 
 SUGGESTED, CONFIRMED, DECLINED = "suggested", "confirmed", "declined"
@@ -10,14 +11,15 @@ SUGGESTED, CONFIRMED, DECLINED = "suggested", "confirmed", "declined"
 
 def apply_claims(document: DocumentRow, replaces: Sequence[str], replaced_by: Sequence[str]) -> None:
     """Keep what a file says about supersession, and redo the links that files make to and from its record."""
-    ClaimRow.delete().where(ClaimRow.document == document.number).execute()
+    delete(ClaimRow, document=document.number)
     pairs = [(document.key, key) for key in replaces] + [(key, document.key) for key in replaced_by]
     for newer_key, older_key in pairs:
         ClaimRow.create(document=document.number, newer=newer_key, older=older_key)
 
-    own = RecordRow.select(RecordRow.number).where(RecordRow.document == document.number)
-    LinkRow.delete().where(LinkRow.origin == "file", LinkRow.record.in_(own) | LinkRow.other.in_(own)).execute()
-    for claim in list(ClaimRow.select().where((ClaimRow.newer == document.key) | (ClaimRow.older == document.key))):
+    for own in select(RecordRow, document=document.number):
+        delete(LinkRow, origin="file", record=own.number)
+        delete(LinkRow, origin="file", other=own.number)
+    for claim in select(ClaimRow, newer=document.key) + select(ClaimRow, older=document.key):
         newer, older = _record_of(claim.newer), _record_of(claim.older)
         if not (newer and older) or leads_to(newer.number, older.number, Relation.SUPERSEDES):
             continue

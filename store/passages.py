@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from peewee import chunked
-
 from store.database import backend
 from store.domain import Passage
 from store.search.index import PASSAGE_INDEX, unindex
 from store.search.terms import terms
+from store.statements import insert
 from store.tables import PassageRow
 from store.tombstones import digest
 
@@ -46,15 +45,12 @@ def load_passages(document: int) -> tuple[Passage, ...]:
 
 
 def add_passages(document: int, passages: Sequence[Passage]) -> None:
-    found = [terms(passage.text) for passage in passages]
-    rows = [
-        {name: getattr(passage, name) for name in _FIELDS}
-        | {"document": document, "position": position, "length": len(found[position])}
-        for position, passage in enumerate(passages)
-    ]
-    for batch in chunked(rows, 500):
-        added = PassageRow.insert_many(batch).returning(PassageRow.number, PassageRow.position).tuples().execute()
-        backend().add_to_index(PASSAGE_INDEX, [(number, found[position]) for number, position in list(added)])
+    entries = []
+    for position, passage in enumerate(passages):
+        found, values = terms(passage.text), {name: getattr(passage, name) for name in _FIELDS}
+        row = insert(PassageRow, **values, document=document, position=position, length=len(found))
+        entries.append((row.number, found))
+    backend().add_to_index(PASSAGE_INDEX, entries)
 
 
 def remove_passages(which: Any) -> None:

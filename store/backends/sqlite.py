@@ -12,6 +12,7 @@ from peewee import SqliteDatabase
 from store.backends import Backend
 
 LOCK_WAIT_SECONDS = 60
+CACHE_KIB = 16_000  # For each connection, at most.
 
 
 class Sqlite(Backend, SqliteDatabase):
@@ -20,7 +21,7 @@ class Sqlite(Backend, SqliteDatabase):
     def __init__(self, path: Path) -> None:
         if not path.exists():
             path.touch(mode=0o600)
-        pragmas = {"foreign_keys": 1, "secure_delete": 1, "synchronous": "full"}
+        pragmas = {"foreign_keys": 1, "secure_delete": 1, "synchronous": "full", "cache_size": -CACHE_KIB}
         super().__init__(str(path), pragmas=pragmas, timeout=LOCK_WAIT_SECONDS)
         # SQLite's own wait is a sleep that backs off, so threads queue here instead.
         self.turn = threading.RLock()

@@ -8,7 +8,8 @@ from store.search.shelves import prose
 
 LINE = 200
 SCANNED = 20_000  # Characters of each field.
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|\n\s*\n|\n(?=\s{0,8}(?:[-*+#|]|\d+\.))|(?<=。)")
+# It begins with a plain class, which lets the engine skip ahead: a lookbehind there would be tried at each character.
+_SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)\s*(?=[^a-z])|(?<=\n)(?:\s*\n|(?=\s{0,8}(?:[-*+#|]|\d+\.))))")
 
 
 def excerpts(record: Record, weights: Mapping[str, float]) -> tuple[str, ...]:
@@ -20,18 +21,25 @@ def excerpts(record: Record, weights: Mapping[str, float]) -> tuple[str, ...]:
     rejected = "\n\n".join(": ".join(filter(None, (a.option, a.why_rejected))) for a in record.alternatives)
     fields = {"Why: ": record.reasoning, "Considered: ": rejected, "": record.decision, "Context: ": record.context}
     fields |= {"Outcome: ": record.outcome, "Consequence: ": record.consequences, "Note: ": record.notes}
-    lines = [
-        (sum(weight for stem, weight in lacking.items() if stem in lowered), label, line)
-        for label, text in fields.items()
-        if any(map(text[:SCANNED].lower().__contains__, lacking))
-        for line in _SENTENCE_END.split(text[:SCANNED])
-        if (lowered := line.lower())
-    ]
+    lines = [(score, label, line) for label, text in fields.items() for score, line in _scored(text[:SCANNED], lacking)]
     score, label, line = max(lines, key=lambda scored: scored[0], default=(0, "", ""))
     matching = label + around(prose(line) or line, lacking, LINE) if score else ""
     reason = around(prose(record.reasoning[:1500]), {}, LINE)
     why = f"Why: {reason}" if reason and label != "Why: " and reason not in opening else ""
     return tuple(filter(None, (opening, matching, why)))
+
+
+def _scored(text: str, weights: Mapping[str, float]) -> list[tuple[float, str]]:
+    """The lines that have any of the stems, in their order."""
+    lowered = text.lower()
+    if not (present := [stem for stem in weights if stem in lowered]):
+        return []
+    lines = _SENTENCE_END.split(text.replace("。", "。\n\n"))
+    lowered_lines, scores = [line.lower() for line in lines], [0.0] * len(lines)
+    for stem in present:
+        for place in [place for place, line in enumerate(lowered_lines) if stem in line]:
+            scores[place] += weights[stem]
+    return [(score, line) for score, line in zip(scores, lines, strict=True) if score]
 
 
 def stems(weights: Mapping[str, float]) -> dict[str, float]:

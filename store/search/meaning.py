@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from store.database import backend, tuples
 from store.search.model import Model, Vector
 from store.search.pool import Pool, best
 from store.search.shelves import Shelf
+from store.statements import NUMBERS, Prepared
 
 LOAD_AT_ONCE = 20_000
 
@@ -61,13 +63,17 @@ def nearest(pool: Pool, model: Model, question: Vector, limit: int) -> list[int]
 
 def cosines(shelf: Shelf, model: Model, question: Vector, numbers: Sequence[int]) -> dict[int, float]:
     """Of each row's nearest chunk. A row that has no vector yet is left out."""
-    table = shelf.vectors
-    rows = tuples(table.select(table.item, table.data).where(table.item.in_(numbers), table.model == model.name))
+    rows = _vectors.tuples(numbers, shelf.vectors, model.name)
     if not rows:
         return {}
     items, data = zip(*rows, strict=True)
     vectors = np.frombuffer(b"".join(data), dtype=np.int8).reshape(len(rows), -1, len(question)).astype(np.float32)
     return dict(zip(items, (vectors @ question / np.linalg.norm(vectors, axis=2)).max(axis=1).tolist(), strict=True))
+
+
+@Prepared
+def _vectors(table: Any, model: str) -> Any:
+    return table.select(table.item, table.data).where(table.item.in_(NUMBERS), table.model == model)
 
 
 @lru_cache(maxsize=2)
