@@ -7,38 +7,29 @@ import platform
 import re
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
-from search_client import WARM_UP, Command, Contender, Process, Question, Server, measure, percentiles
+from search_client import WARM_UP, Command, Contender, Process, Question, Server, measure, percentiles, run_import
 from search_peer import install, peer
 
 DECIDED = Path(sys.executable).with_name("decided")
 PLAIN = (sys.executable, Path(__file__).with_name("search_plain.py"))
 GENERATED = (sys.executable, Path(__file__).with_name("search_generated.py"))
-Figures = dict[str, float | None]
+Figures = dict[str, float]
 
 
 def decided(home: Path, importing: Command | None, hits: Callable[[str], list[str]]) -> Contender:
     """An import embeds its records before it ends, so its time is the time until they are fully searchable."""
     settings = {"DECIDED_HOME": str(home)}
-    start = time.perf_counter()
-    megabytes = Process(importing, settings).finish() if importing else None
-    seconds = time.perf_counter() - start if importing else None
-    server = Server([DECIDED, "mcp"], settings, "query_context")
-    server.ask(WARM_UP)
-    return Contender(server, hits, seconds, megabytes)
+    imported = run_import(importing, settings) if importing else {}
+    return Contender(Server([DECIDED, "mcp"], settings, "query_context"), hits, imported)
 
 
 def plain(database: Path, records: Path, questions: list[Question]) -> Figures:
-    start = time.perf_counter()
-    megabytes = Process([*PLAIN, "build", database, records], {}).finish()
-    seconds = time.perf_counter() - start
+    imported = run_import([*PLAIN, "build", database, records], {})
     server = Server([*PLAIN, "serve", database], {}, "search")
-    figures = measure(
-        Contender(server, lambda text: [name for name, _ in json.loads(text)], seconds, megabytes), questions
-    )
+    figures = measure(Contender(server, lambda text: [name for name, _ in json.loads(text)], imported), questions)
     return figures | percentiles(json.loads(Path(f"{database}.times").read_text()), " in process")
 
 
@@ -59,8 +50,9 @@ def on_adrs(options: argparse.Namespace, scratch: Path) -> None:
     }
     try:
         environment = None if options.no_peer else install(scratch, options.peer_python, options.peer_environment)
-        for name, chunked in (("peer, whole files", False), ("peer, chunks", True)) if environment else ():
-            columns[name] = measure(peer(scratch, environment, records, chunked=chunked), questions)
+        for name, chunked in (("peer, whole files", False), ("peer, chunks", True)):
+            if environment:
+                columns[name] = measure(peer(scratch, environment, records, chunked=chunked), questions)
     except RuntimeError as error:
         print(f"The peer could not be run. It needs a Python that loads SQLite extensions (--peer-python). {error}")
     report(f"{len(rows)} ADR files, {len(questions)} questions", columns)
@@ -80,7 +72,7 @@ def on_generated(options: argparse.Namespace, scratch: Path, size: int) -> None:
     importing = None if reused else [*GENERATED, "store", records]
     ours = decided(folder / "home", importing, lambda answer: re.findall(r"generated\d+", answer))
     if not reused:
-        finished.write_text(f"It took {ours.import_seconds:.0f} s and {ours.import_megabytes:.0f} MB then. {load()}")
+        finished.write_text(f"Then: {'; '.join(f'{k}: {v:.0f}' for k, v in ours.imported.items())}. {load()}")
     questions = read_questions(folder / "questions.jsonl")
     columns = {"decided": measure(ours, questions), "plain FTS5": plain(scratch / f"{size}.db", records, questions)}
     report(f"{size:,} generated records, {len(questions)} questions", columns)
@@ -106,7 +98,6 @@ def report(title: str, columns: dict[str, Figures]) -> None:
 
 def ratio(figure: str, over: str, under: str, columns: dict[str, Figures]) -> None:
     above, below = columns[over][figure], columns[under][figure]
-    assert above and below
     print(f"{figure.partition(',')[0]}: {over} / {under} = {above / below:.2f}", flush=True)
 
 

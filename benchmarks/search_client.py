@@ -25,13 +25,14 @@ class Process:
         self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.log}
         self.child: Any = subprocess.Popen(list(map(str, command)), env=environment, encoding="utf-8", **pipes)
-        self.output = ""
+        self.cpu_seconds = 0.0
 
     def finish(self) -> float:
         """Waits for its end, and returns its peak memory in MB."""
         self.child.stdin.close()
-        self.output = self.child.stdout.read()
+        self.child.stdout.read()
         _, status, usage = os.wait4(self.child.pid, 0)
+        self.cpu_seconds = usage.ru_utime + usage.ru_stime
         self.child.returncode = os.waitstatus_to_exitcode(status)
         if self.child.returncode:
             self.log.seek(0)
@@ -82,8 +83,14 @@ class Contender:
 
     server: Server
     hits: Callable[[str], list[str]]  # The records that an answer names, as the questions name them.
-    import_seconds: float | None
-    import_megabytes: float | None = None  # Where another process imported.
+    imported: Mapping[str, float]  # The figures of its import.
+
+
+def run_import(command: Command, settings: Mapping[str, str]) -> dict[str, float]:
+    start, process = time.perf_counter(), Process(command, settings)
+    megabytes = process.finish()
+    seconds = time.perf_counter() - start
+    return {"import, s": seconds, "import, CPU s": process.cpu_seconds, "peak memory importing, MB": megabytes}
 
 
 def percentiles(milliseconds: Sequence[float], where: str = "") -> dict[str, float]:
@@ -91,7 +98,7 @@ def percentiles(milliseconds: Sequence[float], where: str = "") -> dict[str, flo
     return {f"median query{where}, ms": statistics.median(milliseconds), f"p95 query{where}, ms": p95}
 
 
-def measure(contender: Contender, questions: Sequence[Question]) -> dict[str, float | None]:
+def measure(contender: Contender, questions: Sequence[Question]) -> dict[str, float]:
     """Asks each question once, so that no cache of answers helps, and then stops the server."""
     server, times, answers = contender.server, [], []
     server.ask(WARM_UP)
@@ -101,12 +108,11 @@ def measure(contender: Contender, questions: Sequence[Question]) -> dict[str, fl
         times.append((time.perf_counter() - start) * 1000)
     found = [(q.relevant, contender.hits(answer)) for q, answer in zip(questions, answers, strict=True) if q.relevant]
     return {
-        "import, s": contender.import_seconds,
+        **contender.imported,
         **percentiles(times),
         **{f"hit{n}": statistics.mean(not wanted.isdisjoint(hits[:n]) for wanted, hits in found) for n in (1, 5)},
         "five hits, median characters": statistics.median(map(len, answers)),
         "five hits, most characters": max(map(len, answers)),
         "tool list, characters": len(json.dumps(server.request("tools/list")["tools"])),
         "peak memory serving, MB": server.finish(),
-        "peak memory importing, MB": contender.import_megabytes,
     }

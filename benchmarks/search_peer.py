@@ -53,6 +53,8 @@ def peer(folder: Path, environment: Path, records: Path, *, chunked: bool) -> Co
     seconds = time.perf_counter() - start
     if f'"embedding_model": "{MODEL_FOLDER}"' not in server.call("memory_health"):
         raise RuntimeError("mcp-memory-service did not load its embedding model.")
-    return Contender(
-        server, lambda answer: [rows[int(n)]["name"] for n in re.findall(r"adrfile(\d+)", answer)], seconds
-    )
+
+    def hits(answer: str) -> list[str]:
+        return [rows[int(number)]["name"] for number in re.findall(r"adrfile(\d+)", answer)]
+
+    return Contender(server, hits, {"import, s": seconds})
