@@ -6,6 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from bot.actions.exporting import export_configured
 from bot.actions.importing import Options
 from bot.actions.syncing import failure_of, store_source
 from bot.settings import Settings, Source
@@ -13,9 +14,9 @@ from store.erasing import expire_talk
 from store.errors import DecidedError
 from store.queue import Job, enqueue, forget_done
 
-SYNC_JOB, TIDY_JOB = "sync", "tidy"
-CATCH_UP_JOB, DIGESTS_JOB = "catch-up", "digests"  # These are Slack's.
-DIGEST_AT = time(9)  # On Mondays.
+SYNC_JOB, EXPORT_JOB, TIDY_JOB = "sync", "export", "tidy"
+CATCH_UP_JOB, DIGESTS_JOB, REVISITS_JOB = "catch-up", "digests", "revisits"  # These are Slack's.
+DIGEST_AT = time(9)  # On Mondays; revisits are asked about at that time every day.
 
 
 @contextmanager
@@ -25,6 +26,7 @@ def scheduled(settings: Settings) -> Iterator[None]:
     entries = [(queue_night, (settings, source), source.at or settings.nightly) for source in settings.sources]
     for function, arguments, at in [
         *entries,
+        *((queue_export, (settings, place), _export_time(settings, place)) for place in range(len(settings.exports))),
         (queue_upkeep, (settings,), settings.nightly),
         (queue_daytime, (settings,), DIGEST_AT),
     ]:
@@ -42,6 +44,17 @@ def queue_night(settings: Settings, source: Source) -> None:
     enqueue(Job(kind=SYNC_JOB, key=key, label=source.name, payload={"source": source.name}, once=True))
 
 
+def queue_export(settings: Settings, place: int) -> None:
+    night, path = (
+        last_time(datetime.now(settings.timezone), _export_time(settings, place)).date(),
+        settings.exports[place].path,
+    )
+    key = f"{EXPORT_JOB}:{place}:{path}:{night}"
+    # At a start, the missed imports go first.
+    due = datetime.now(UTC).timestamp() + 60 * bool(settings.sources)
+    enqueue(Job(kind=EXPORT_JOB, key=key, label=str(path), payload={"place": place}, once=True, due=due))
+
+
 def queue_upkeep(settings: Settings) -> None:
     enqueue(Job(kind=TIDY_JOB, key=TIDY_JOB, label="old talk and finished jobs"))
     if settings.slack_bot_token:
@@ -50,6 +63,7 @@ def queue_upkeep(settings: Settings) -> None:
 
 def queue_daytime(settings: Settings) -> None:
     if settings.slack_bot_token:
+        enqueue(Job(kind=REVISITS_JOB, key=REVISITS_JOB, label="revisits that are due"))
         morning = last_time(datetime.now(settings.timezone), DIGEST_AT)
         monday = morning - timedelta(days=morning.weekday())
         key, payload = f"{DIGESTS_JOB}:{monday.date()}", {"due": monday.timestamp()}
@@ -68,6 +82,15 @@ def sync(settings: Settings, job: Job) -> None:
             raise DecidedError(failure)
 
 
+def export(settings: Settings, job: Job) -> None:
+    for wanted in settings.exports[job.payload["place"] :][:1]:
+        export_configured(settings, wanted)
+
+
 def tidy(settings: Settings, _job: Job) -> None:
     expire_talk((datetime.now(UTC) - timedelta(days=settings.keep_talk_days)).isoformat())
     forget_done()
+
+
+def _export_time(settings: Settings, place: int) -> time:
+    return settings.exports[place].at or settings.nightly.replace(hour=(settings.nightly.hour + 1) % 24)

@@ -9,12 +9,14 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from bot import schedule
+from bot.actions.comparing import compare
 from bot.actions.extracting import READ_JOB, read
 from bot.actions.jobs import Handler, see_through
 from bot.actions.searching import embedding_in_background
 from bot.settings import Settings
 from bot.worker import Worker
 from store import queue
+from store.comparing import LINK_JOB
 from store.erasing import SCRUB_JOB, scrub
 from store.errors import DecidedError
 
@@ -26,6 +28,8 @@ GRACE_SECONDS = 3  # honcho kills five seconds after SIGTERM. What is unfinished
 def handlers(settings: Settings) -> dict[str, Handler]:
     known: dict[str, Handler] = {
         READ_JOB: partial(read, settings),
+        LINK_JOB: partial(compare, settings),
+        schedule.EXPORT_JOB: partial(schedule.export, settings),
         SCRUB_JOB: lambda _job: scrub(),
         schedule.SYNC_JOB: partial(schedule.sync, settings),
         schedule.TIDY_JOB: partial(schedule.tidy, settings),

@@ -4,7 +4,7 @@ import os
 import tomllib
 from datetime import date, time
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -44,6 +44,19 @@ class Source(BaseModel):
         return f"{self.kind} {self.repo or self.path}"
 
 
+class Export(BaseModel):
+    """One `[[exports]]` table of decided.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    path: Path
+    format: Literal["madr", "nygard"] = "madr"
+    template: str | None = None
+    project: str | None = None
+    scopes: str | None = None
+    at: time | None = None  # By default, an hour after the nightly imports.
+
+
 def _named(*names: str, default: Any = None) -> Any:
     """A setting that goes by its service's usual name. It may be a secret, so decided.toml cannot hold it."""
     return Field(default, validation_alias=AliasChoices(*names), repr=False)
@@ -78,6 +91,7 @@ class Settings(BaseSettings):
     keep_talk_days: Annotated[float, Field(gt=0, le=36500)] = 30
 
     sources: tuple[Source, ...] = ()
+    exports: tuple[Export, ...] = ()
     projects: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     nightly: time = time(2)
     timezone: ZoneInfo = ZoneInfo("UTC")

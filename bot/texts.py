@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from textwrap import indent
 
-from bot.wording import NOTHING_ON_RECORD, counted, link_line, shorten, standing, telling
+from bot.wording import NOTHING_ON_RECORD, counted, link_line, shorten, standing, telling, weightiest
 from store.domain import Answer, Event, Hit, Lines, Receipt, Record
 from store.stats import Stats
 
@@ -27,7 +27,11 @@ def headline(record: Record) -> str:
 def hit_text(hit: Hit, length: int = HIT, *, receipts: bool = False) -> str:
     """Its standing, links and address are never cut; its lines share what room is left."""
     record = hit.record
-    head, links, where = headline(record), [shorten(link_line(link), 100) for link in record.links[:3]], _where(record)
+    head, links, where = (
+        headline(record),
+        [shorten(link_line(link), 100) for link in weightiest(record)[:3]],
+        _where(record),
+    )
     lines = hit.lines or tuple(filter(None, (record.decision, record.reasoning and f"Why: {record.reasoning}")))
     room = max(length - len("\n  ".join([head, *links, where])), SHORTEST_LINE)
     lines = lines[: room // SHORTEST_LINE]

@@ -9,6 +9,11 @@ from store.domain import TYPED, Answer, Link, Receipt, Record, Relation, Review
 NOTHING_ON_RECORD = "Nothing on record answers that."
 NO_MODEL = "No ANTHROPIC_API_KEY is set, so the marked reader ran: it takes only text marked as decided."
 
+QUESTIONS = {
+    Relation.SUPERSEDES: "Does the first replace the second?",
+    Relation.CONFLICTS: "These conflict. Does the first replace the second?",
+    Relation.DUPLICATES: "Are these the same decision?",
+}
 _LINKS = {
     (Relation.SUPERSEDES, True, True): "Supersedes",
     (Relation.SUPERSEDES, False, True): "Superseded by",
@@ -29,9 +34,15 @@ def standing(record: Record) -> str:
         record.date,
         record.review if record.review is not Review.CONFIRMED else "",
         record.sensitivity if record.sensitivity != "public" else "",
+        "in conflict" if any(link.is_conflict for link in record.links) else "",
         "its source has changed" if record.source_changed else "",
     ]
     return ", ".join(filter(None, marks))
+
+
+def weightiest(record: Record) -> list[Link]:
+    """Its links, with what casts doubt on it first."""
+    return sorted(record.links, key=lambda link: (link.other_id != record.superseded_by, not link.is_conflict))
 
 
 def link_label(link: Link) -> str:

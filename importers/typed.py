@@ -4,6 +4,7 @@ import re
 import textwrap
 from dataclasses import replace
 
+from importers.revisits import with_revisit
 from store.database import now
 from store.domain import TYPED, Alternative, Document, Draft, Passage, Receipt, Record, Role, Sensitivity
 from store.errors import DecidedError
@@ -49,7 +50,9 @@ def typed_document(
         sensitivity=sensitivity,
         channel=channel,
         repository=repository,
-        stated=replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor=TYPED),
+        stated=with_revisit(
+            replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor=TYPED)
+        ),
     )
 
 

@@ -1,13 +1,21 @@
-"""The last line of an exported ADR: which record the file came from, and whether anyone has edited it since."""
+"""The last line of an exported ADR: which record the file came from, and what anyone has edited in it since."""
 
 import re
 from dataclasses import dataclass
 from hashlib import sha256
 
-from store.domain import Review
+from store.domain import Draft, Review
+
+INDEX = "index"  # In place of a record's id.
+FIELDS = (
+    *("title", "status", "decided_at", "decided_by", "tags", "context", "decision", "reasoning", "alternatives"),
+    *("consequences", "outcome", "notes", "revisit_on", "revisit_if"),
+)
 
 _STAMP = re.compile(
-    r"^<!-- decided: record=(\S+) format=(\S+) review=(confirmed|unreviewed|dismissed) sum=(\w+) -->$", re.MULTILINE
+    r"^<!-- decided: record=(\S+) format=(\S+) review=(confirmed|unreviewed|dismissed) sum=(\w+)"
+    r"(?: fields=(\S+))? -->$",
+    re.MULTILINE,
 )
 
 
@@ -17,10 +25,14 @@ class Stamp:
     format: str
     review: Review
     edited: bool
+    fields: str = ""  # What `field_sums` gave for the file as it was written.
 
 
-def stamped(body: str, record_id: str, format: str, review: Review) -> str:
-    return f"{body.rstrip()}\n\n<!-- decided: record={record_id} format={format} review={review} sum={_sum(body)} -->\n"
+def stamped(body: str, record_id: str, format: str, review: Review, fields: str = "") -> str:
+    facts = f"record={record_id} format={format} review={review} sum={_sum(body)}" + (
+        f" fields={fields}" if fields else ""
+    )
+    return f"{body.rstrip()}\n\n<!-- decided: {facts} -->\n"
 
 
 def unstamped(text: str) -> tuple[str, Stamp | None]:
@@ -29,8 +41,12 @@ def unstamped(text: str) -> tuple[str, Stamp | None]:
     if not found:
         return text, None
     body = text[: found[-1].start()] + text[found[-1].end() :]
-    record_id, format, review, checksum = found[-1].groups()
-    return body, Stamp(record_id, format, Review(review), edited=checksum != _sum(body))
+    record_id, format, review, checksum, fields = found[-1].groups("")
+    return body, Stamp(record_id, format, Review(review), checksum != _sum(body), fields)
+
+
+def field_sums(draft: Draft) -> str:
+    return ".".join(_sum(str(value))[:5] if (value := getattr(draft, name)) else "" for name in FIELDS)
 
 
 def _sum(body: str) -> str:

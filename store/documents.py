@@ -6,17 +6,20 @@ from typing import Any
 
 from peewee import fn
 
-from store.access import Viewer, visible_documents
+from store.access import SYSTEM, Viewer, visible_documents
 from store.database import now, write_lock
 from store.domain import MARKED, TYPED, Document, Sensitivity, document_id
 from store.errors import NotFound
 from store.links import apply_claims
+from store.names import without_erased_people
 from store.passages import add_passages, keyed, load_passages, merged, remove_passages
 from store.renames import carry_claims, former_self
+from store.returning import as_edit, bring_back, origin_of
 from store.revisions import follow_document, settle
 from store.secrets import mask, masked
-from store.tables import DocumentRow, PassageRow
-from store.tombstones import digest, without_erased
+from store.statements import insert, select
+from store.tables import DocumentRow, PassageRow, RecordRow
+from store.tombstones import digest, export_key, is_buried, text_grave, without_erased
 
 _COLUMNS = [field.name for field in fields(Document) if hasattr(DocumentRow, field.name)]
 
@@ -46,6 +49,8 @@ class Stored:
 def save_document(document: Document, *, by: str = "decided", reopen: bool = False) -> Saved:
     """A stored document keeps its project if this copy names none, and is opened up only with `reopen`."""
     with write_lock():
+        if origin := origin_of(document):
+            return _save_export(document, origin)
         row, ready = _prepare(document, reopen)
         saved = _compare(row, ready)
         if ready is None or saved.change is Change.UNCHANGED:
@@ -61,8 +66,20 @@ def save_document(document: Document, *, by: str = "decided", reopen: bool = Fal
 
 def preview_document(document: Document) -> tuple[Saved, Document | None]:
     """What `save_document` would do, and the text that it would store."""
+    if origin_of(document):
+        return Saved(Change.CHANGED if document.state else Change.UNCHANGED), None
     row, ready = _prepare(document, reopen=False)
     return _compare(row, ready), ready
+
+
+def purge_document(number: int) -> None:
+    """Take out of a stored document what has just been buried. What is left needs no new reading."""
+    stored, row = load_document(SYSTEM, number), DocumentRow.get_by_id(number)
+    is_record, left = row.is_record, without_erased(stored.document)
+    if left:
+        row = _write(row, without_erased_people(left))
+        row.is_record, row.read_hash = is_record, row.content_hash if stored.read_by else row.read_hash
+        row.save()
 
 
 def load_document(viewer: Viewer, which: int | str) -> Stored:
@@ -93,13 +110,24 @@ def read_without_model(since: str | None) -> list[int]:
     return list(marked.order_by(at.desc()).scalars())
 
 
+def _save_export(document: Document, origin: RecordRow) -> Saved:
+    if not document.state:  # Nobody has edited it.
+        return Saved(Change.UNCHANGED)
+    bring_back(masked(document), origin, by=document.ref)
+    saved = save_document(replace(as_edit(document, origin), export_of=None))
+    return Saved(Change.UNCHANGED if saved.change is Change.UNCHANGED else Change.CHANGED)
+
+
 def _prepare(document: Document, reopen: bool) -> tuple[DocumentRow | None, Document | None]:
     document = masked(document)
     document = replace(document, passages=keyed(document.passages))
-    row = DocumentRow.get_or_none(DocumentRow.key == document.key) or former_self(document)
+    row = next(iter(select(DocumentRow, key=document.key)), None) or former_self(document)
     if row:
         document = _over(row, document, reopen)
-    return row, without_erased(document)
+    if document.stated and is_buried(export_key(document.export_of or ""), text_grave(_content_hash(document))):
+        return row, None
+    left = without_erased(document)
+    return row, left and without_erased_people(left)
 
 
 def _over(row: DocumentRow, document: Document, reopen: bool) -> Document:
@@ -133,7 +161,7 @@ def _write(row: DocumentRow | None, document: Document) -> DocumentRow:
     values |= {"copy_hash": _copy_hash(document), "content_hash": _content_hash(document)}
     values |= {"id": document_id(document.key), "is_record": bool(document.stated), "stored_at": now()}
     if row is None:
-        row = DocumentRow.create(**values)
+        row = insert(DocumentRow, **values)
     else:
         if row.key != document.key:
             carry_claims(row.key, document.key)

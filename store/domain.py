@@ -8,6 +8,7 @@ from hashlib import sha256
 # Extractors that are no model: the reader of marked text, and a captured message that stands as it was written.
 MARKED, CAPTURE = "marked", "capture"
 TYPED = "typed"  # Written as a record by a person or an agent.
+ADR = "adr"  # Both a source and what reads it.
 
 
 class Kind(StrEnum):
@@ -167,6 +168,8 @@ class Document:
     for_model: bool = True
     # An ADR file or typed text is its own record, and nothing is extracted from it.
     stated: Draft | None = None
+    # Of an exported ADR file: its record's id. If it was edited, `state` holds the sums of its fields as exported.
+    export_of: str | None = None
     replaces: tuple[str, ...] = ()  # Keys of the documents whose records it says that it supersedes.
     replaced_by: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()  # For whoever imports it; not stored.
@@ -200,6 +203,11 @@ class Link:
     confirmed: bool
     other_id: str
     other_title: str
+
+    @property
+    def is_conflict(self) -> bool:
+        """The two cannot both hold, and nobody has said which does."""
+        return self.relation is Relation.CONFLICTS or (self.relation is Relation.SUPERSEDES and not self.confirmed)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,8 @@ class Filters:
     until: str | None = None
     document: int | None = None
     live_in: str | None = None  # From what the bot heard in this channel, not from its imported history.
+    unsettled: bool = False  # Unreviewed, or confirmed before its source changed.
+    due_on: str | None = None
     stored_since: str | None = None
 
 
@@ -46,6 +48,10 @@ def matching(viewer: Viewer, filters: Filters, *, restatements: bool = False) ->
         where &= RecordRow.document == filters.document
     if filters.live_in:
         where &= RecordRow.document.in_(CardRow.select(CardRow.document).where(CardRow.channel == filters.live_in))
+    if filters.unsettled:
+        where &= (RecordRow.review == Review.UNREVIEWED) | RecordRow.source_changed
+    if filters.due_on:
+        where &= RecordRow.revisit_on <= filters.due_on
     if filters.stored_since:
         where &= RecordRow.stored_at >= filters.stored_since
     if filters.project:

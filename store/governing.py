@@ -5,29 +5,45 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pathspec import GitIgnoreSpec
+from peewee import fn
 
 from store.access import Viewer
 from store.domain import Reach, Record, Status
 from store.errors import DecidedError
 from store.filters import Filters, matching
-from store.records import NEWEST, records_numbered
+from store.records import NEWEST, current, records_numbered
 from store.tables import RecordRow
+
+_STANDING = (Status.ACCEPTED, Status.UNKNOWN, Status.SUPERSEDED)
 
 
 def governing(
-    viewer: Viewer, paths: Sequence[str], *, repository: str | None = None, project: str | None = None, limit: int = 50
+    viewer: Viewer,
+    paths: Sequence[str] | None,
+    *,
+    repository: str | None = None,
+    project: str | None = None,
+    limit: int = 50,
 ) -> list[Record]:
-    """Most specific glob first, then newest. Paths are relative to the repository's root."""
-    current = matching(viewer, Filters(project=project, status=Status.ACCEPTED, reach=Reach.LASTING))
-    rows = RecordRow.select(RecordRow.number, RecordRow.files, RecordRow.repository).where(
-        current, RecordRow.files.cast("TEXT") != "[]"
+    """Most specific glob first, then newest. Paths start from the repository's root; None is the whole project.
+
+    A superseded record hands its files on to its successor, which may have been decided in a thread that names none.
+    """
+    lasting = matching(viewer, Filters(project=project, reach=Reach.LASTING), restatements=True)
+    rows = (
+        RecordRow.select(RecordRow.number, RecordRow.files)
+        .where(lasting, RecordRow.status.in_(_STANDING))
+        .order_by(*NEWEST)
     )
+    if repository:
+        rows = rows.where(RecordRow.repository.is_null() | (fn.LOWER(RecordRow.repository) == repository.lower()))
     fits = {}
-    for row in rows.order_by(*NEWEST):
-        elsewhere = repository and row.repository and row.repository.lower() != repository.lower()
-        if not elsewhere and (matched := [glob for glob in row.files if _matches(glob, paths)]):
+    for row in rows.limit(limit * 3) if paths is None else rows.where(RecordRow.files.cast("TEXT") != "[]"):
+        if matched := ["*"] if paths is None else [glob for glob in row.files if _matches(glob, paths)]:
             fits[row.number] = max(map(specificity, matched))
-    return records_numbered(viewer, sorted(fits, key=fits.__getitem__, reverse=True)[:limit])
+    found = records_numbered(viewer, sorted(fits, key=fits.__getitem__, reverse=True)[: limit * 3])
+    holding = {each.id: each for each in (current(viewer, record) for record in found)}
+    return [record for record in holding.values() if record.status in (Status.ACCEPTED, Status.UNKNOWN)][:limit]
 
 
 def specificity(glob: str) -> tuple[int, int]:

@@ -148,3 +148,18 @@ def m002_vectors(db: Backend) -> None:
                 model TEXT NOT NULL, signs {{blob}} NOT NULL, data {{blob}} NOT NULL)
             """,
         )
+
+
+@migration
+def m003_comparisons(db: Backend) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE record ADD COLUMN compared_at TEXT;
+        CREATE INDEX record_extractor ON record (extractor);
+        CREATE INDEX record_revisit ON record (revisit_on);
+        ALTER TABLE event ADD COLUMN other BIGINT REFERENCES record ON DELETE CASCADE;
+        CREATE INDEX event_other ON event (other);
+        CREATE INDEX link_state ON link (state, relation)
+        """,
+    )

@@ -143,9 +143,10 @@ def find_job(key: str) -> Job | None:
     return _job(row) if row else None
 
 
-def open_jobs() -> list[Job]:
+def open_jobs(kind: str | None = None) -> list[Job]:
     """For the operator alone: a label may name a private document."""
-    return [_job(row) for row in JobRow.select().where(JobRow.state != State.DONE).order_by(JobRow.number)]
+    rows = JobRow.select().where(JobRow.state != State.DONE).order_by(JobRow.number)
+    return [_job(row) for row in (rows.where(JobRow.kind == kind) if kind else rows)]
 
 
 def _held(job: Job) -> Any:

@@ -9,7 +9,6 @@ from typing import Any
 from peewee import SQL, chunked, fn
 
 from store.access import Viewer, visible_documents, visible_records
-from store.database import tuples
 from store.domain import (
     Draft,
     Kind,
@@ -27,7 +26,9 @@ from store.domain import (
 from store.errors import DecidedError, NotFound
 from store.filters import Filters, matching
 from store.links import CONFIRMED, DECLINED
+from store.statements import NUMBERS, Prepared
 from store.tables import DocumentRow, LinkRow, ReceiptRow, RecordRow
+from store.tombstones import export_key, is_buried
 
 DRAFT_FIELDS = [field.name for field in fields(Draft) if field.name != "receipts"]
 _COLUMNS = [field.name for field in fields(Record) if hasattr(RecordRow, field.name)]
@@ -53,10 +54,25 @@ def find_record(viewer: Viewer, record_id: str) -> Record:
     return as_records(viewer, [find_row(viewer, record_id)])[0]
 
 
+def current(viewer: Viewer, record: Record) -> Record:
+    """The record that holds today in its place, as far as the viewer may know: itself, if nothing replaced it."""
+    seen = {record.id}
+    while (onward := record.superseded_by or record.restates) and onward not in seen:
+        seen.add(onward)
+        record = find_record(viewer, onward)
+    return record
+
+
 def list_records(viewer: Viewer, filters: Filters, limit: int | None = None, offset: int = 0) -> list[Record]:
     """Newest first; those with no date last."""
     rows = RecordRow.select().where(matching(viewer, filters)).order_by(*NEWEST).limit(limit).offset(offset or None)
     return [record for batch in chunked(list(rows), 500) for record in as_records(viewer, batch)]
+
+
+def is_withdrawn(record_id: str) -> bool:
+    """Dismissed or forgotten, which an id that this store never had is not."""
+    dismissed = RecordRow.select().where(RecordRow.id == record_id, RecordRow.review == Review.DISMISSED)
+    return bool(dismissed.exists()) or is_buried(export_key(record_id))
 
 
 def count_records(viewer: Viewer, filters: Filters) -> int:
@@ -65,7 +81,7 @@ def count_records(viewer: Viewer, filters: Filters) -> int:
 
 def records_numbered(viewer: Viewer, numbers: Sequence[int]) -> list[Record]:
     """In the order given."""
-    rows = {row.number: row for row in RecordRow.select().where(RecordRow.number.in_(numbers), visible_records(viewer))}
+    rows = {row.number: row for row in _visible.rows(numbers, viewer)}
     return as_records(viewer, [rows[number] for number in numbers if number in rows])
 
 
@@ -74,12 +90,15 @@ def as_records(viewer: Viewer, rows: Sequence[RecordRow]) -> list[Record]:
     if not rows:
         return []
     numbers = [row.number for row in rows]
+    links, originals = _links(viewer, numbers)
     cited: dict[int, list[ReceiptRow]] = defaultdict(list)
-    for receipt in ReceiptRow.select().where(ReceiptRow.record.in_(numbers)).order_by(ReceiptRow.number):
+    receipts = _receipts_of.rows([*numbers, *originals])
+    for receipt in sorted(receipts, key=lambda receipt: receipt.record in originals):
         cited[receipt.record].append(receipt)
+        if receipt.record in originals:
+            cited[originals[receipt.record]].append(receipt)
     documents = {row.document for row in rows} | {receipt.document for some in cited.values() for receipt in some}
-    sources = _sources(viewer, documents)
-    links = _links(viewer, numbers)
+    sources = {number: Source(*rest) for number, *rest in _sources.tuples(documents, viewer)}
     return [_record(row, cited[row.number], sources, links[row.number]) for row in rows]
 
 
@@ -106,25 +125,39 @@ def _receipt(row: ReceiptRow) -> Receipt:
     )
 
 
-def _sources(viewer: Viewer, documents: set[int]) -> dict[int, Source]:
-    query = DocumentRow.select(
-        DocumentRow.number, DocumentRow.source, DocumentRow.ref, DocumentRow.url, DocumentRow.key
-    )
-    rows = tuples(query.where(DocumentRow.number.in_(list(documents)), visible_documents(viewer)))
-    return {number: Source(*rest) for number, *rest in rows}
-
-
-def _links(viewer: Viewer, numbers: list[int]) -> dict[int, list[Link]]:
+def _links(viewer: Viewer, numbers: list[int]) -> tuple[dict[int, list[Link]], dict[int, int]]:
+    """Each record's links; and for each confirmed restatement, the original that shows its receipts too."""
     links: dict[int, list[Link]] = defaultdict(list)
-    touching = LinkRow.record.in_(numbers) | LinkRow.other.in_(numbers)
-    rows = list(LinkRow.select().where(touching, LinkRow.state != DECLINED).order_by(LinkRow.number))
+    rows = _links_of.rows(numbers)
     if not rows:
-        return links
-    ends = RecordRow.number.in_([end for row in rows for end in (row.record, row.other)])
-    query = RecordRow.select(RecordRow.number, RecordRow.id, RecordRow.title).where(ends, visible_records(viewer))
-    seen = {number: (record_id, title) for number, record_id, title in tuples(query)}
+        return links, {}
+    ends = {end for row in rows for end in (row.record, row.other)}
+    seen = {row.number: (row.id, row.title) for row in _visible.rows(ends, viewer)}
     for row in rows:
         for own, other in ((row.record, row.other), (row.other, row.record)):
             if other in seen:
                 links[own].append(Link(Relation(row.relation), own == row.record, row.state == CONFIRMED, *seen[other]))
-    return links
+    merged = (row for row in rows if row.relation == Relation.DUPLICATES and row.state == CONFIRMED)
+    return links, {row.record: row.other for row in merged if row.record in seen}
+
+
+@Prepared
+def _visible(viewer: Viewer) -> Any:
+    return RecordRow.select().where(RecordRow.number.in_(NUMBERS), visible_records(viewer))
+
+
+@Prepared
+def _receipts_of() -> Any:
+    return ReceiptRow.select().where(ReceiptRow.record.in_(NUMBERS)).order_by(ReceiptRow.number)
+
+
+@Prepared
+def _sources(viewer: Viewer) -> Any:
+    columns = DocumentRow.number, DocumentRow.source, DocumentRow.ref, DocumentRow.url, DocumentRow.key
+    return DocumentRow.select(*columns).where(DocumentRow.number.in_(NUMBERS), visible_documents(viewer))
+
+
+@Prepared
+def _links_of() -> Any:
+    touching = LinkRow.record.in_(NUMBERS) | LinkRow.other.in_(NUMBERS)
+    return LinkRow.select().where(touching, LinkRow.state != DECLINED).order_by(LinkRow.number)

@@ -7,24 +7,26 @@ from typing import Any
 
 from store.access import Viewer
 from store.cards import refresh_card
-from store.database import now, tuples, write_lock
+from store.comparing import want_comparing
+from store.database import now, write_lock
 from store.domain import CAPTURE, MARKED, Draft, Receipt, Record, Review, Role, Sensitivity
 from store.history import note_event
 from store.matching import Statement, pair_up
 from store.records import DRAFT_FIELDS, find_record, find_row
 from store.search.index import RECORD_INDEX, index_record, unindex
 from store.secrets import masked
+from store.statements import NUMBERS, Prepared, insert, select, update
 from store.tables import DocumentRow, PassageRow, ReceiptRow, RecordRow
 
 
 def settle(document: int, content_hash: str, drafts: Sequence[Draft], extractor: str, by: str | None = None) -> None:
     """Make a document's records say what was just read in it. Ids, and whatever a person did, survive."""
     with write_lock():
-        source = DocumentRow.get_or_none(DocumentRow.number == document, DocumentRow.content_hash == content_hash)
+        source = next(iter(select(DocumentRow, number=document, content_hash=content_hash)), None)
         if source is None:  # It changed or was erased meanwhile, and that queued its own job.
             return
         drafts = [_anchored(masked(draft), document) for draft in drafts]
-        rows = list(RecordRow.select().where(RecordRow.document == document).order_by(RecordRow.number))
+        rows = select(RecordRow, document=document)
         before = [_statement(_receipts(row)) for row in rows]
         after = [_statement(draft.receipts) for draft in drafts]
         pairs = {0: 0} if source.is_record and rows else pair_up(after, before)
@@ -37,8 +39,8 @@ def settle(document: int, content_hash: str, drafts: Sequence[Draft], extractor:
                 _reread(source, rows[match], draft, by or extractor, same=before[match].quote == after[position].quote)
         for position in set(range(len(rows))) - set(pairs.values()) - spared:
             _withdraw(rows[position])
-        source.read_hash, source.read_by = content_hash, extractor
-        source.save()
+        update(DocumentRow, document, read_hash=content_hash, read_by=extractor)
+        want_comparing(source)
         refresh_card(document)
 
 
@@ -53,6 +55,7 @@ def revise(viewer: Viewer, record_id: str, **changes: Any) -> Record:
         if source.is_record:
             source.withheld = row.review == Review.DISMISSED
             source.save()
+        want_comparing(source)
         refresh_card(row.document)
         return find_record(replace(viewer, sees_dismissed=True), row.id)
 
@@ -81,7 +84,7 @@ def follow_document(source: DocumentRow) -> None:
 def add_receipts(record: int, document: int, receipts: Sequence[Receipt]) -> None:
     for receipt in receipts:
         values = {name: getattr(receipt, name) for name in Receipt.__slots__}
-        ReceiptRow.create(record=record, document=document, **values)
+        insert(ReceiptRow, record=record, document=document, **values)
 
 
 def delete_record(row: RecordRow) -> None:
@@ -92,7 +95,7 @@ def delete_record(row: RecordRow) -> None:
 
 def _create(source: DocumentRow, draft: Draft, by: str) -> None:
     values = {name: getattr(draft, name) for name in DRAFT_FIELDS} | _inherited(source)
-    row = RecordRow.create(**values, id=str(uuid.uuid4()), document=source.number, stored_at=now())
+    row = insert(RecordRow, **values, id=str(uuid.uuid4()), document=source.number, stored_at=now(exact=True))
     add_receipts(row.number, source.number, draft.receipts)
     index_record(row, source.ref)
     note_event(row.number, by, "recorded")
@@ -130,6 +133,8 @@ def _change(source: DocumentRow, row: RecordRow, changes: Mapping[str, Any], by:
     for name in changed:
         note_event(row.number, by, name, getattr(row, name), changes[name])
         setattr(row, name, changes[name])
+    if {"decision", "status", "reach"} & set(changed):
+        row.compared_at, row.stored_at = None, now(exact=True)
     row.save()
     index_record(row, source.ref)
     return changed
@@ -148,8 +153,13 @@ def _anchored(draft: Draft, document: int) -> Draft:
 def _anchored_receipt(receipt: Receipt, document: int) -> Receipt:
     if receipt.passage:
         return receipt
-    passages = tuples(PassageRow.select(PassageRow.key, PassageRow.text).where(PassageRow.document == document))
+    passages = _passages_of.tuples([document])
     return replace(receipt, passage=next((key for key, text in passages if receipt.quote in text), ""))
+
+
+@Prepared
+def _passages_of() -> Any:
+    return PassageRow.select(PassageRow.key, PassageRow.text).where(PassageRow.document.in_(NUMBERS))
 
 
 def _receipts(row: RecordRow) -> list[ReceiptRow]:

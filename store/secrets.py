@@ -1,6 +1,7 @@
 """Masking credentials before text is stored, and so before it is indexed, exported or sent to a model."""
 
 import re
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
@@ -42,18 +43,18 @@ def mask(text: str) -> str:
 
 def masked(value: T) -> T:
     """The value with all its text masked, however deep."""
-    return cast(T, _masked(value))
+    return cast(T, each_text(value, mask))
 
 
-def _masked(value: Any) -> Any:
+def each_text(value: Any, change: Callable[[str], str]) -> Any:
     if not value:
         return value
     if type(value) is str:
-        return mask(value)
+        return change(value)
     if isinstance(value, tuple | list):
-        return type(value)(map(_masked, value))
+        return type(value)(each_text(item, change) for item in value)
     if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
+        return {key: each_text(item, change) for key, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{field.name: _masked(getattr(value, field.name)) for field in fields(value)})
+        return replace(value, **{field.name: each_text(getattr(value, field.name), change) for field in fields(value)})
     return value

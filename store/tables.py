@@ -120,6 +120,7 @@ class RecordRow(GuardedRow):
     published = BooleanField(default=False)
     edited = tuple_field()  # Fields that a person set, which reading the source again leaves alone.
     source_changed = BooleanField(default=False)
+    compared_at = TextField(null=True)  # With its neighbours.
     length = IntegerField(default=0)
     embedded = TextField(default="")
     stored_at = TextField()
@@ -174,6 +175,7 @@ class EventRow(NumberedRow):
     field = TextField()
     old = TextField()
     new = TextField()
+    other = IntegerField(null=True)  # A record that it names. Whoever may not see that one does not see the event.
 
 
 class TombstoneRow(Row):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from store.domain import Document, Passage
+from store.statements import select
 from store.tables import TombstoneRow
 
 ERASED = "[erased]"
@@ -13,6 +14,15 @@ Spans = Sequence[Sequence[int]]
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def export_key(record_id: str) -> str:
+    """Of a record's exported file, wherever that lies."""
+    return f"export:{record_id}"
+
+
+def text_grave(content_hash: str) -> str:
+    return f"text:{content_hash}"
 
 
 def bury(place: str, what: object = None, spans: Spans = ()) -> None:
@@ -29,8 +39,7 @@ def is_buried(*places: str) -> bool:
 
 
 def graves(*places: str) -> dict[str, Spans]:
-    rows = TombstoneRow.select().where(TombstoneRow.place.in_([digest(place) for place in places]))
-    return {row.what: row.spans for row in rows}
+    return {row.what: row.spans for place in dict.fromkeys(places) for row in select(TombstoneRow, place=digest(place))}
 
 
 def without_erased(document: Document) -> Document | None:

@@ -1,20 +1,21 @@
 """Recording a decision that someone wrote out, or text that someone pasted."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 
 from bot.actions.extracting import take_in
-from bot.actions.importing import Options, Report, import_items
+from bot.actions.importing import Options, Report, finish_reading, import_items
 from bot.settings import Settings
 from importers.typed import typed_document
-from store.access import EVERYTHING, Viewer
-from store.documents import Change, is_hidden
+from store.access import EVERYTHING, SYSTEM, Viewer
+from store.documents import Change, is_hidden, load_document
 from store.domain import Document, Draft, Record, Review, Sensitivity
-from store.errors import NotAllowed
+from store.errors import NotAllowed, NotFound
 from store.filters import Filters
 from store.governing import check_glob
 from store.queue import Priority
-from store.records import list_records
+from store.records import find_record, list_records
 from store.tombstones import digest
 
 
@@ -48,6 +49,15 @@ def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Rec
     if not records:
         raise NotAllowed("A person dismissed or erased this very record, so it was not recorded again.")
     return records[0]
+
+
+def compared(settings: Settings, viewer: Viewer, record: Record) -> tuple[Record, Report]:
+    """See a new record's job through, and give the record with the links that were suggested."""
+    report = Report(documents=[load_document(SYSTEM, record.sources[0].key).number])
+    finish_reading(settings, report)
+    with suppress(NotFound):
+        return find_record(viewer, record.id), report
+    return record, report
 
 
 def ingest(settings: Settings, viewer: Viewer, document: Document, options: Options) -> Ingested:

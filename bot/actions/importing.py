@@ -8,24 +8,26 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from bot.actions.comparing import compare
 from bot.actions.extracting import READ_JOB, placed, queue_reading, read, read_key, take_in
 from bot.actions.jobs import see_through
+from bot.actions.progress import Progress, no_progress
+from bot.actions.searching import embed
 from bot.settings import Settings
 from importers.extraction.estimates import Estimate, estimate
 from importers.items import Checkpoint, Item, Skipped, Unreadable
 from store.access import SYSTEM
+from store.comparing import LINK_JOB, link_key
 from store.cursors import set_cursor
 from store.database import write_lock
 from store.documents import Change, Saved, load_document, preview_document, read_without_model
 from store.domain import Document, Sensitivity
-from store.queue import Job, Priority, State, find_job
+from store.queue import Job, Priority, State, find_job, open_jobs
 
 log = logging.getLogger(__name__)
 
 BATCH = 50  # Documents to a commit: few enough that a capture never waits long for the write lock.
 PARALLEL_MODEL_CALLS = 4
-
-Progress = Callable[[str, int | None], None]  # One more is done of this stage, whose total may be known.
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,6 @@ class Report:
     documents: list[int] = field(default_factory=list)
     unread: list[tuple[str, int]] = field(default_factory=list)  # Each document's time and number.
     estimate: Estimate = field(default_factory=Estimate)  # Of a dry run.
-
-
-def no_progress(_stage: str, _total: int | None) -> None:
-    pass
 
 
 def import_items(
@@ -79,13 +77,34 @@ def store_items(
 
 def finish_reading(settings: Settings, report: Report, progress: Progress = no_progress) -> None:
     keys = [read_key(number) for _, number in sorted(report.unread, reverse=True)]
-    finish = partial(see_through, READ_JOB, handler=partial(read, settings))
+    _finish(
+        settings,
+        partial(see_through, READ_JOB, handler=partial(read, settings)),
+        keys,
+        report,
+        partial(progress, "Reading"),
+    )
+    queued = {job.key for job in open_jobs(LINK_JOB)}
+    if keys := [key for key in map(link_key, dict.fromkeys(report.documents)) if key in queued]:
+        if settings.anthropic_api_key:  # Neighbours are found by meaning, so all of them must have vectors first.
+            embed(settings, progress)
+        finish = partial(see_through, LINK_JOB, handler=partial(compare, settings))
+        _finish(settings, finish, keys, report, partial(progress, "Comparing"))
+
+
+def _finish(
+    settings: Settings,
+    finish: Callable[[str], Job | None],
+    keys: list[str],
+    report: Report,
+    advance: Callable[[int], None],
+) -> None:
     for job in _in_parallel(finish, keys) if settings.anthropic_api_key else map(finish, keys):
         if job and job.state == State.FAILED:
             report.failed.append(Unreadable(job.label, f"{job.error} `decided jobs --retry` tries again."))
         elif job:
             report.waiting.append(job)
-        progress("Reading", len(keys))
+        advance(len(keys))
 
 
 def reextract(settings: Settings, options: Options, progress: Progress = no_progress) -> Report:
@@ -98,6 +117,7 @@ def reextract(settings: Settings, options: Options, progress: Progress = no_prog
             if not options.dry_run:
                 queue_reading(number, document.ref, document.at, options.priority)
                 report.unread.append((document.at or "", number))
+                report.documents.append(number)
     finish_reading(settings, report, progress)
     return report
 

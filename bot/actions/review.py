@@ -1,18 +1,26 @@
 """What a person does to a record."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from importers.typed import reason_document
 from store.access import Viewer
-from store.database import write_lock
+from store.database import now, write_lock
 from store.documents import save_document
-from store.domain import Reach, Receipt, Record, Review, Role, Sensitivity
-from store.errors import DecidedError
+from store.domain import Reach, Receipt, Record, Relation, Review, Role, Sensitivity, Status
+from store.errors import DecidedError, NotFound
 from store.filters import Filters
 from store.governing import check_glob
+from store.linking import Suggestion, link, suggestions
 from store.records import find_record, list_records
 from store.revisions import cite, revise
+
+
+@dataclass(frozen=True)
+class Queue:
+    suggestions: list[Suggestion]
+    unreviewed: list[Record]
+    due: list[Record]
 
 
 def confirm(viewer: Viewer, record_id: str) -> Record:
@@ -30,7 +38,11 @@ def set_outcome(viewer: Viewer, record_id: str, outcome: str) -> Record:
     viewer.must_write()
     if not outcome.strip():
         raise DecidedError("The outcome is empty. Say how the decision turned out.")
-    return revise(viewer, record_id, outcome=outcome.strip())
+    revisit_on = find_record(viewer, record_id).revisit_on
+    # An outcome answers a revisit that is due, and leaves one that is still to come.
+    return revise(
+        viewer, record_id, outcome=outcome.strip(), revisit_on=revisit_on if (revisit_on or "") > now()[:10] else None
+    )
 
 
 def edit(viewer: Viewer, record_id: str, **changes: Any) -> Record:
@@ -38,6 +50,8 @@ def edit(viewer: Viewer, record_id: str, **changes: Any) -> Record:
     viewer.must_review()
     if any(name in changes and not changes[name].strip() for name in ("title", "decision")):
         raise DecidedError("A record needs a title and a decision. Give both.")
+    if "project" in changes:
+        changes["project"] = changes["project"] or None
     for glob in changes.get("files", ()):
         check_glob(glob)
     return revise(viewer, record_id, review=Review.CONFIRMED, source_changed=False, **changes)
@@ -63,4 +77,27 @@ def give_reason(viewer: Viewer, record_id: str, reason: str) -> Record:
 
 
 def awaiting_review(viewer: Viewer, filters: Filters, limit: int, offset: int = 0) -> list[Record]:
-    return list_records(viewer, replace(filters, review=Review.UNREVIEWED, reach=Reach.LASTING), limit, offset)
+    return list_records(viewer, replace(filters, unsettled=True, reach=Reach.LASTING), limit, offset)
+
+
+def due_for_revisit(viewer: Viewer, limit: int | None = None, offset: int = 0) -> list[Record]:
+    return list_records(viewer, Filters(due_on=now()[:10], status=Status.ACCEPTED), limit, offset)
+
+
+def review_queue(viewer: Viewer, limit: int, offset: int = 0) -> Queue:
+    waiting = awaiting_review(viewer, Filters(), limit, offset)
+    return Queue(suggestions(viewer, limit, offset), waiting, due_for_revisit(viewer, limit, offset))
+
+
+def accept(viewer: Viewer, one_id: str, other_id: str) -> None:
+    """Accept what was suggested of two records. Of two that conflict, the first is to hold."""
+    with write_lock():
+        one, other = find_record(viewer, one_id), find_record(viewer, other_id)
+        suggested = next((each for each in one.links if each.other_id == other.id and not each.confirmed), None)
+        if suggested is None:
+            raise NotFound("Nothing is suggested for those two records; someone may have settled it already.")
+        conflict = suggested.relation is Relation.CONFLICTS
+        newer, older = (one, other) if suggested.outgoing or conflict else (other, one)
+        link(viewer, newer.id, older.id, Relation.SUPERSEDES if conflict else suggested.relation)
+        if suggested.relation is not Relation.DUPLICATES:  # Whoever lets it replace another vouches for it.
+            confirm(viewer, newer.id)

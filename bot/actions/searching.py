@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bot.actions.importing import Progress, no_progress
+from bot.actions.progress import Progress, no_progress
 from bot.settings import Settings
 from store.access import Viewer
 from store.database import close_connection, generation

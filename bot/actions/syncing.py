@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from bot.actions.importing import Options, Progress, Report, no_progress, store_items
+from bot.actions.importing import Options, Report, store_items
+from bot.actions.progress import Progress, no_progress
 from bot.settings import Settings, Source
 from importers.sources import read_path
 from store.cursors import cursor, set_cursor

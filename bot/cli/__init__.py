@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from bot.cli import care, demo, exporting, importing, reading, review, running, writing
+from bot.cli import care, demo, exporting, forgetting, importing, reading, review, running, writing
 from store.errors import DecidedError
 
 SECTIONS = {
     "Try it": demo.COMMANDS,
     "Ask": reading.COMMANDS,
     "Record": writing.COMMANDS + importing.COMMANDS,
-    "Keep it true": review.COMMANDS,
+    "Keep it true": review.COMMANDS + forgetting.COMMANDS,
     "Export": exporting.COMMANDS,
     "Run": running.COMMANDS,
     "Look after it": care.COMMANDS,

@@ -16,7 +16,6 @@ from bot.wording import counted
 from importers.sources import read_path
 from store.access import Viewer
 from store.database import close_connection
-from store.domain import Kind, Reach
 from store.filters import Filters
 from store.records import list_records
 
@@ -33,7 +32,7 @@ def demo_command() -> None:
         settings = opened(load_settings().model_copy(update=alone))
         _import(settings)
         _ask(settings)
-        _export()
+        _export(settings)
         close_connection()
     say_block("\nNext, try it on your own:")
     command = "decided" if shutil.which("decided") else sys.argv[0]
@@ -57,14 +56,12 @@ def _ask(settings: Settings) -> None:
     say_answer(ask(settings, TEAM, QUESTION, Filters(), limit=1))
 
 
-def _export() -> None:
-    from exporters.adr import export
+def _export(settings: Settings) -> None:
+    from bot.actions.exporting import export_adrs
 
     folder = Path(tempfile.mkdtemp(prefix="decided-demo-adr-"))
     say_block(f"3. decided export adr {folder}")
-    for path in sorted(
-        export(list_records(TEAM, Filters(kind=Kind.DECISION, reach=Reach.LASTING)), folder, "madr").written
-    ):
+    for path in sorted(export_adrs(settings, TEAM, folder, "madr", Filters()).written):
         say(f"  {path.name}")
 
 

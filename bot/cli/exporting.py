@@ -1,16 +1,17 @@
 """Commands that write files."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli import options
 from bot.cli.opening import audience, opened
 from bot.cli.output import say, warn
-from store.domain import Kind, Reach
 from store.filters import Filters
-from store.records import list_records
+
+if TYPE_CHECKING:
+    from exporters.adr import Exported
 
 
 @click.group("export")
@@ -19,19 +20,26 @@ def export_group() -> None:
 
 
 @export_group.command("adr")
-@click.argument("folder", metavar="DIR", type=Path)
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--format", type=click.Choice(["madr", "nygard"]), default="madr", show_default=True, help="The layout.")
+@click.option("--template", help="Instead: post-mortem, legal-memo, clinical-protocol, or your own Jinja file.")
 @options.filters
 @options.widening_scopes
-def adr_command(folder: Path, format: str, filters: Filters, scopes: str | None) -> None:
-    """Write one Markdown ADR for each lasting decision."""
-    from exporters.adr import export
+def adr_command(folder: Path, format: str, template: str | None, filters: Filters, scopes: str | None) -> None:
+    """Write one Markdown file for each lasting decision, and an index."""
+    from bot.actions.exporting import export_adrs
 
-    viewer = audience("export", scopes, opened())
-    filters = replace(filters, kind=filters.kind or Kind.DECISION, reach=filters.reach or Reach.LASTING)
-    exported = export(list_records(viewer, filters), folder, format)
+    settings = opened()
+    say_exported(
+        export_adrs(settings, audience("export", scopes, settings), folder, template or format, filters), folder
+    )
+
+
+def say_exported(exported: "Exported", folder: Path) -> None:
     for path in exported.edited:
-        warn(f"Left {path} alone: someone has edited it. `decided import adr` brings the edit in.")
+        warn(f"Left {path} alone: someone has edited it. `decided import adr` brings an edit into its record.")
+    for path in exported.removed:
+        warn(f"Removed {path}: its record was dismissed or forgotten.")
     say(f"{len(exported.written):,} written, {len(exported.unchanged):,} unchanged in {folder}")
 
 

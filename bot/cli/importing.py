@@ -9,10 +9,12 @@ from typing import Any
 
 import click
 
-from bot.actions.importing import Options, Progress, Report, finish_reading, reextract, store_items
+from bot.actions.importing import Options, Report, finish_reading, reextract, store_items
+from bot.actions.progress import Progress
 from bot.actions.searching import embed
 from bot.actions.syncing import store_github, store_source
 from bot.cli import options
+from bot.cli.exporting import say_exported
 from bot.cli.opening import opened
 from bot.cli.output import counts, estimate_line, progress_bars, say, tell_troubles, warn
 from bot.settings import Settings
@@ -79,7 +81,7 @@ def github_command(name: str, wanted: Options) -> None:
 def sync_command(wanted: Options) -> None:
     """Import every source in decided.toml, now."""
     settings, total = opened(), Report()
-    if not settings.sources:
+    if not (settings.sources or settings.exports):
         raise DecidedError(f"No source is configured. Add a [[sources]] table to {settings.config_file}.")
     for source in settings.sources:
         try:
@@ -88,10 +90,14 @@ def sync_command(wanted: Options) -> None:
         except DecidedError as error:
             report = Report(failed=[Unreadable(source.name, str(error))])
         say(f"{source.name}: {counts(report)}")
-        for name in ("skipped", "failed", "unread", "estimate"):
+        for name in ("skipped", "failed", "documents", "unread", "estimate"):
             setattr(total, name, getattr(total, name) + getattr(report, name))
     with progress_bars() as progress:
         finish_reading(settings, total, progress)
+    for export in () if wanted.dry_run else settings.exports:
+        from bot.actions.exporting import export_configured
+
+        say_exported(export_configured(settings, export), export.path)
     _conclude(settings, total, wanted)
 
 

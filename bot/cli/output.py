@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from bot.actions.importing import Progress, Report, no_progress
+from bot.actions.importing import Report
+from bot.actions.progress import Progress, no_progress
 from bot.settings import Settings
 from bot.texts import answer_text
 from bot.wording import NO_MODEL, answer_json, counted, record_json, shorten, standing
@@ -100,7 +101,9 @@ def tell_troubles(settings: Settings, report: Report) -> None:
     if report.unread and not settings.anthropic_api_key:
         warn(NO_MODEL)
     if report.waiting:
-        warn(f"{counted(len(report.waiting), 'document')} stored but not yet read. {report.waiting[0].error or ''}")
+        warn(
+            f"{counted(len(report.waiting), 'document')} stored, with work still to do. {report.waiting[0].error or ''}"
+        )
     for failed in report.failed:
         click.secho(f"Failed {failed.ref}: {failed.reason}", err=True, fg="red")
     if report.failed:

@@ -1,16 +1,21 @@
 """Commands that read."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 
 import click
 
+from bot.actions.governing import located
 from bot.actions.searching import ask, embed, search_lines
 from bot.cli import options
-from bot.cli.opening import opened, operator
+from bot.cli.opening import audience, opened, operator
 from bot.cli.output import progress_bars, say, say_answer, say_block, say_json, say_records, warn
 from bot.texts import event_line, lines_text, record_text, stats_text
 from bot.wording import counted, record_json
+from importers.git import changed_files
+from store.domain import Answer, Hit
 from store.filters import Filters
+from store.governing import governing
 from store.history import history
 from store.records import find_record, list_records
 from store.spend import spent
@@ -81,6 +86,36 @@ def show_command(record_id: str, scopes: str | None, as_json: bool) -> None:
         say_block("\n".join([record_text(record), "\nHistory:", *map(event_line, events)]))
 
 
+@click.command("why")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option("--diff", metavar="RANGE", help="For the files changed in a git range, as Markdown; public records only.")
+@click.option("--project", help="This project's, and the whole company's.")
+@options.limit(20)
+@options.scopes
+@options.as_json
+def why_command(
+    paths: tuple[str, ...], diff: str | None, project: str | None, limit: int, scopes: str | None, as_json: bool
+) -> None:
+    """Show the current decisions that govern files."""
+    if bool(paths) == bool(diff):
+        raise click.UsageError("Give either paths or --diff.")
+    files = located(paths, Path.cwd())
+    if diff:
+        files = replace(files, paths=tuple(changed_files(Path.cwd(), diff)))
+    viewer = audience("comment", scopes, opened()) if diff else operator(scopes)
+    records = governing(viewer, files.paths, repository=files.repository, project=project, limit=limit)
+    if as_json:
+        say_json([record_json(record) for record in records])
+    elif diff:
+        from exporters.comment import comment
+
+        say(comment(records))
+    elif records:
+        say_answer(Answer(tuple(map(Hit, records)), confident=True))
+    else:
+        warn("No recorded decision governs that.")
+
+
 @click.command("sources")
 @options.scopes
 @options.as_json
@@ -112,4 +147,4 @@ def stats_command(scopes: str | None, as_json: bool) -> None:
         say(f"Claude, {period}: ${used.dollars:.2f} for {counted(used.calls, 'call')} ({tokens})")
 
 
-COMMANDS = [ask_command, search_command, list_command, show_command, sources_command, stats_command]
+COMMANDS = [ask_command, why_command, search_command, list_command, show_command, sources_command, stats_command]

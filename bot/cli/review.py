@@ -1,11 +1,97 @@
 """Commands that keep records true."""
 
+import sys
+from datetime import datetime
+from typing import Any
+
 import click
 
 from bot.actions import review
 from bot.cli import options
 from bot.cli.opening import operator
-from bot.cli.output import say_record
+from bot.cli.output import say, say_block, say_json, say_record
+from bot.texts import hit_text
+from bot.wording import QUESTIONS, listed, record_json
+from store.access import Viewer
+from store.domain import Hit, Reach, Record, Relation, Status
+from store.linking import link, unlink
+from store.records import find_record
+
+
+@click.command("review")
+@click.option("--accept", nargs=2, metavar="ID ID", help="Accept the suggested link between two records.")
+@click.option("--decline", nargs=2, metavar="ID ID", help="Decline it, or undo their link.")
+@click.option("--project", help="This project's, and the whole company's.")
+@options.limit(50)
+@options.as_json
+def review_command(
+    accept: tuple[str, str] | None, decline: tuple[str, str] | None, project: str | None, limit: int, as_json: bool
+) -> None:
+    """Settle suggested links, unreviewed records and due revisits.
+
+    On a terminal it asks about each in turn; elsewhere it lists them.
+    """
+    viewer = operator()
+    if pair := accept or decline:
+        (review.accept if accept else unlink)(viewer, *pair)
+        say_block(hit_text(Hit(find_record(viewer, pair[0]))))
+        return
+    queue = review.review_queue(viewer.narrowed(project and f"project:{project}"), limit)
+    if as_json:
+        pairs = [
+            {"relation": s.relation, "newer": record_json(s.newer), "older": record_json(s.older)}
+            for s in queue.suggestions
+        ]
+        say_json(
+            {
+                "suggestions": pairs,
+                **{name: list(map(record_json, getattr(queue, name))) for name in ("unreviewed", "due")},
+            }
+        )
+    elif not (queue.suggestions or queue.unreviewed or queue.due):
+        say("Nothing awaits review.")
+    elif sys.stdin.isatty():
+        _walk(viewer, queue)
+    else:
+        _list(queue)
+
+
+def _list(queue: review.Queue) -> None:
+    for each in queue.suggestions:
+        say_block(f"{QUESTIONS[each.relation]} (decided review --accept|--decline ID ID)")
+        say_record(each.newer)
+        say_record(each.older)
+    for heading, records in (
+        ("Unreviewed (decided confirm|dismiss ID)", queue.unreviewed),
+        ("Due for a revisit (decided outcome ID TEXT)", queue.due),
+    ):
+        if records:
+            say_block(heading)
+        for record in records:
+            say_record(record)
+
+
+def _walk(viewer: Viewer, queue: review.Queue) -> None:
+    for each in queue.suggestions:
+        answer = _asked([each.newer, each.older], f"{QUESTIONS[each.relation]} [y]es, [n]o, [s]kip", "yns")
+        if answer != "s":
+            (review.accept if answer == "y" else unlink)(viewer, each.newer.id, each.older.id)
+    for record in queue.unreviewed:
+        if (answer := _asked([record], "[c]onfirm, [d]ismiss, [s]kip", "cds")) != "s":
+            (review.confirm if answer == "c" else review.dismiss)(viewer, record.id)
+    for record in queue.due:
+        say_block("\n" + hit_text(Hit(record), 900))
+        if outcome := click.prompt(
+            f"It was to be revisited on {record.revisit_on}. How did it turn out?", default="", show_default=False
+        ):
+            review.set_outcome(viewer, record.id, outcome)
+
+
+def _asked(records: list[Record], question: str, keys: str) -> str:
+    for record in records:
+        say()
+        say_block(hit_text(Hit(record), 900, receipts=True))
+    return str(click.prompt(question, type=click.Choice(list(keys)), default="s", show_choices=False))
 
 
 @click.command("confirm")
@@ -24,4 +110,59 @@ def dismiss_command(record_id: str, as_json: bool) -> None:
     say_record(review.dismiss(operator(), record_id), as_json)
 
 
-COMMANDS = [confirm_command, dismiss_command]
+@click.command("edit")
+@options.record_id
+@click.option("--title", help="The choice in a few words.")
+@click.option("--decision", help="What was decided.")
+@click.option("--context", help="The problem that led to it.")
+@click.option("--reasoning", help="Why.")
+@click.option("--consequences", help="What follows from it.")
+@click.option("--tags", help="Separated by commas.")
+@click.option("--files", multiple=True, metavar="GLOB", help="Files that it governs; repeat it for more.")
+@options.project
+@click.option("--status", type=options.choice(Status), help="What the team did.")
+@click.option("--reach", type=options.choice(Reach), help="Whether it matters beyond its thread.")
+@click.option("--revisit-on", type=options.DATE, metavar="DATE", help="When to look at it again.")
+@click.option("--revisit-if", help="On what condition.")
+@click.option("--publish", is_flag=True, help="Make a private record public; its receipts stay private.")
+@options.as_json
+def edit_command(record_id: str, revisit_on: datetime | None, publish: bool, as_json: bool, **fields: Any) -> None:
+    """Change a record, and so confirm it. An empty value clears a field."""
+    given = {
+        name: value
+        for name, value in (fields | {"revisit_on": options.day(revisit_on)}).items()
+        if value not in (None, ())
+    }
+    if not (given or publish):
+        raise click.UsageError("Name a field to change, such as --title.")
+    given |= {name: listed(given[name]) for name in given.keys() & {"tags", "files"}}
+    viewer = operator()
+    record = review.edit(viewer, record_id, **given)
+    say_record(review.publish(viewer, record.id) if publish else record, as_json)
+
+
+@click.command("outcome")
+@options.record_id
+@click.argument("text")
+@options.as_json
+def outcome_command(record_id: str, text: str, as_json: bool) -> None:
+    """Note how a decision turned out."""
+    say_record(review.set_outcome(operator(), record_id, text), as_json)
+
+
+@click.command("supersede")
+@click.argument("old")
+@click.argument("new")
+@click.option("--undo", is_flag=True, help="Make the old one current again.")
+@options.as_json
+def supersede_command(old: str, new: str, undo: bool, as_json: bool) -> None:
+    """Mark one record as replaced by another."""
+    viewer = operator()
+    if undo:
+        unlink(viewer, new, old)
+    else:
+        link(viewer, new, old, Relation.SUPERSEDES)
+    say_record(find_record(viewer, old), as_json)
+
+
+COMMANDS = [review_command, confirm_command, dismiss_command, edit_command, outcome_command, supersede_command]

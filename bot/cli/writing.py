@@ -5,12 +5,12 @@ from typing import BinaryIO
 
 import click
 
-from bot.actions.capture import Origin, add, ingest
+from bot.actions.capture import Origin, add, compared, ingest
 from bot.actions.importing import Options
 from bot.cli import options
 from bot.cli.opening import opened, operator
-from bot.cli.output import say_record, say_records, tell_troubles
-from bot.wording import listed
+from bot.cli.output import say_record, say_records, tell_troubles, warn
+from bot.wording import link_line, listed
 from store.domain import Draft, Sensitivity
 from store.queue import Priority
 
@@ -34,7 +34,12 @@ def add_command(
     settings = opened()
     draft = Draft(tags=listed(tags), files=listed(files), **texts)  # type: ignore[arg-type]
     origin = Origin(project=project, sensitivity=Sensitivity.PRIVATE if private else Sensitivity.PUBLIC)
-    say_record(add(settings, operator(settings=settings), draft, origin), as_json)
+    viewer = operator(settings=settings)
+    record, report = compared(settings, viewer, add(settings, viewer, draft, origin))
+    say_record(record, as_json)
+    for link in (link for link in record.links if not link.confirmed):
+        warn(f"{link_line(link)}. Settle it with `decided review`.")
+    tell_troubles(settings, report)
 
 
 @click.command("ingest")

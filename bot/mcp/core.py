@@ -4,16 +4,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.actions.capture import Origin, add, ingest
+from bot.actions.capture import Origin, add, compared, ingest
+from bot.actions.governing import Files, located
 from bot.actions.importing import Options
 from bot.actions.review import set_outcome
 from bot.actions.searching import ask
 from bot.mcp.tools import Caller, Count, Lines, Names, Toolset
-from bot.texts import headline, hit_text, record_text, stats_text, within
-from bot.wording import NO_MODEL, listed
+from bot.texts import answer_text, headline, hit_text, record_text, stats_text, within
+from bot.wording import NO_MODEL, link_line, listed
 from importers.notes import pasted
 from importers.typed import alternatives_in
-from store.domain import Draft
+from store.domain import Draft, Hit
 from store.errors import DecidedError
 from store.filters import Filters
 from store.governing import governing
@@ -38,8 +39,11 @@ def get_context(
     caller: Caller, scope: Annotated[str, Field(description="A file's path")] = "", max_tokens: Count = 1500
 ) -> str:
     """The current decisions that govern a file, most specific first. Call it before you edit the file."""
-    records = governing(caller.viewer, [scope or "*"], limit=10)
-    return within([hit_text(record) for record in records], min(max_tokens, LIST_TOKENS)) or "Nothing governs that."
+    files = located([scope], caller.folder) if caller.folder else Files((scope,), None)
+    records = governing(caller.viewer, files.paths if scope else None, repository=files.repository, limit=10)
+    return (
+        within([hit_text(Hit(record)) for record in records], min(max_tokens, LIST_TOKENS)) or "Nothing governs that."
+    )
 
 
 @TOOLS.tool()
@@ -83,7 +87,8 @@ def capture_decision(
         files=listed(files),
     )
     origin = Origin(source=source or "agent", project=project or None)
-    return f"Recorded {headline(add(caller.settings, caller.viewer, draft, origin))}"
+    record, _ = compared(caller.settings, caller.viewer, add(caller.settings, caller.viewer, draft, origin))
+    return "\n".join([f"Recorded {headline(record)}", *map(link_line, record.links)])
 
 
 @TOOLS.tool(writes=True)

@@ -10,6 +10,7 @@ from importers.slack.live import slack_errors
 from store.access import Viewer
 from store.domain import Reach
 from store.filters import Filters
+from store.linking import Suggestion, suggestions
 from store.records import list_records
 
 HELP = """\
@@ -40,6 +41,8 @@ def publish_home(team: Team, asker: Asker, question: str = "") -> None:
     groups = [[search], _caveat(checked), *(_hits(team, viewer, question, share=False) if question else [])]
     if viewer.may_review and (waiting := awaiting_review(viewer, Filters(), 8)):
         groups += [[header("Awaiting review")], *map(rendering.card, waiting)]
+    if viewer.may_review and (open_links := suggestions(viewer, 5)):
+        groups += [[header("Suggested links")], *map(_suggested, open_links)]
     recent = [section(rendering.line(record)) for record in list_records(viewer, Filters(reach=Reach.LASTING), 10)]
     groups += [[header("Recent decisions"), *(recent or [section("None yet.")])], [context(help_text(team))]]
     with slack_errors():
@@ -57,3 +60,8 @@ def _hits(team: Team, viewer: Viewer, question: str, *, share: bool) -> list[lis
         for r in (hit.record for hit in found.hits)
     ]
     return hits if found.confident else [[section(NOTHING_ON_RECORD + " The nearest records:" * bool(hits))], *hits]
+
+
+def _suggested(each: Suggestion) -> list[Block]:
+    link = next(link for link in each.newer.links if link.other_id == each.older.id)
+    return [section(rendering.line(each.newer)), *rendering.suggestion(each.newer, link)]

@@ -1,8 +1,10 @@
 """Records as Slack shows them."""
 
+from dataclasses import replace
+
 from bot.slack.blocks import Block, actions, button, context, escape, link, plain, section
-from bot.wording import link_line, standing, telling
-from store.domain import Receipt, Record, Review, Sensitivity
+from bot.wording import link_line, standing, telling, weightiest
+from store.domain import Link, Receipt, Record, Relation, Review, Sensitivity
 
 MOST_RECEIPTS = 5
 
@@ -19,7 +21,20 @@ def card(record: Record) -> list[Block]:
         *(f"*Rejected:* {escape(option, 200)}" for option in rejected),
         f"*Agreed by:* {escape(', '.join(record.decided_by), 200)}" if record.decided_by else "",
     )
-    return [body, *_links(record), _evidence(record), *actions(*review_buttons(record))]
+    settled = replace(record, links=tuple(each for each in record.links if each.confirmed))
+    questions = [block for each in record.links if not each.confirmed for block in suggestion(record, each)]
+    return [body, *_links(settled), _evidence(record), *actions(*review_buttons(record)), *questions[:6]]
+
+
+def suggestion(record: Record, link: Link) -> list[Block]:
+    yes = "Same decision" if link.relation is Relation.DUPLICATES else "This replaces it"
+    if link.relation is Relation.SUPERSEDES and not link.outgoing:
+        yes = "It replaces this"
+    pair = f"{record.id} {link.other_id}"
+    return [
+        section(escape(link_line(link), 300)),
+        *actions(button(yes, "accept", pair), button("Keep both", "decline", pair)),
+    ]
 
 
 def hit(record: Record, *buttons: Block) -> list[Block]:
@@ -55,7 +70,7 @@ def _title(record: Record) -> str:
 
 
 def _links(record: Record) -> list[Block]:
-    return [context(*(escape(link_line(each), 250) for each in record.links[:8]))] if record.links else []
+    return [context(*(escape(link_line(each), 250) for each in weightiest(record)[:8]))] if record.links else []
 
 
 def _evidence(record: Record) -> Block:

@@ -11,9 +11,10 @@ from bot.wording import counted
 from importers.slack.live import slack_errors
 from store.domain import Record
 from store.errors import NotAllowed, NotFound
+from store.linking import unlink
 from store.records import find_record
 
-QUESTIONS = {"reason": "Why was this decided?"}
+QUESTIONS = {"reason": "Why was this decided?", "outcome": "How did it turn out?"}
 
 
 def confirm(team: Team, asker: Asker, value: str) -> None:
@@ -45,6 +46,22 @@ def edit(team: Team, asker: Asker, record: str, values: dict[str, str]) -> None:
 
 def give_reason(team: Team, asker: Asker, record: str, values: dict[str, str]) -> None:
     _report(team, asker, "Added the reason to", review.give_reason(team.viewer(asker), record, values["answer"]))
+
+
+def give_outcome(team: Team, asker: Asker, record: str, values: dict[str, str]) -> None:
+    _report(team, asker, "Noted the outcome of", review.set_outcome(team.viewer(asker), record, values["answer"]))
+
+
+def accept(team: Team, asker: Asker, value: str) -> None:
+    viewer, (one, other) = team.viewer(asker), value.split()
+    review.accept(viewer, one, other)
+    _report(team, asker, "Linked", find_record(viewer, one))
+
+
+def decline(team: Team, asker: Asker, value: str) -> None:
+    viewer, (one, other) = team.viewer(asker), value.split()
+    unlink(viewer, one, other)
+    _report(team, asker, "Declined the suggestion for", find_record(viewer, one))
 
 
 def share(team: Team, asker: Asker, value: str) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from bot.actions.jobs import Handler, is_last_attempt
-from bot.schedule import CATCH_UP_JOB, DIGESTS_JOB
+from bot.schedule import CATCH_UP_JOB, DIGESTS_JOB, REVISITS_JOB
 from bot.settings import Settings
-from bot.slack import capturing, cards, catching_up, digest, reviewing, watching
+from bot.slack import capturing, cards, catching_up, digest, reviewing, revisiting, watching
 from bot.slack.listeners import TASK_JOB
 from bot.slack.team import Asker, Team
 from bot.worker import CLICK_JOB
@@ -17,6 +17,8 @@ from store.queue import Job
 Task = Callable[..., None]
 
 BUTTONS: dict[str, Task] = {
+    "accept": reviewing.accept,
+    "decline": reviewing.decline,
     "confirm": reviewing.confirm,
     "confirm_all": reviewing.confirm_all,
     "dismiss": reviewing.dismiss,
@@ -28,6 +30,7 @@ TASKS: dict[str, Task] = BUTTONS | {
     "text": capturing.record_text,
     "form": capturing.record_form,
     "edit": reviewing.edit,
+    "outcome": reviewing.give_outcome,
     "reason": reviewing.give_reason,
     "watch": watching.set_watch,
 }
@@ -44,6 +47,7 @@ def slack_handlers(settings: Settings) -> dict[str, Handler]:
         watching.TALK_JOB: watching.read_talk,
         CATCH_UP_JOB: catching_up.catch_up,
         catching_up.SWEEP_JOB: catching_up.sweep,
+        REVISITS_JOB: revisiting.ask_for_outcomes,
         DIGESTS_JOB: digest.queue_digests,
         digest.DIGEST_JOB: digest.post_digest,
     }

@@ -2,70 +2,97 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from uuid import uuid4
 
-from exporters.adr.rendering import check_format, render
-from store.adr_stamp import Stamp, unstamped
-from store.domain import Record
+from exporters.adr.rendering import render, render_index, template_named
+from exporters.files import write_atomically
+from store.adr_stamp import INDEX, Stamp, stamped, unstamped
+from store.domain import Record, Review
 from store.errors import DecidedError
 
 MAX_SLUG_BYTES = 80
+INDEX_NAMES = ("index.md", "decided-index.md")  # The team may have its own under the first.
 # A name that opens with a date is not numbered.
 _NUMBER = re.compile(r"(?:adr[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
+class Folder:
+    """What only the store and the importer can tell about a folder's files."""
+
+    native: Mapping[str, str] = field(default_factory=dict)  # The paths of records that came from it, by id.
+    is_withdrawn: Callable[[str], bool] = lambda _record_id: False
+    field_sums: Callable[[str], str] = lambda _text: ""
+
+
+@dataclass
 class Exported:
-    written: tuple[Path, ...]
-    unchanged: tuple[Path, ...]
-    edited: tuple[Path, ...]  # Left alone, because a person has changed them since they were written.
+    written: list[Path] = field(default_factory=list)
+    unchanged: list[Path] = field(default_factory=list)
+    edited: list[Path] = field(default_factory=list)  # Left alone: a person has changed them since they were written.
+    removed: list[Path] = field(default_factory=list)
 
 
-def export(records: Sequence[Record], folder: Path, format: str) -> Exported:
-    check_format(format)
+def export(records: Sequence[Record], folder: Path, format: str, known: Folder | None = None) -> Exported:
+    """`format` names a template, or is the path of one."""
+    template_named(format)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        return _export(records, folder, format)
+        return _export(records, folder, format, known or Folder())
     except OSError as error:
         raise DecidedError(f"Cannot write ADRs to {folder}: {error.strerror}. Choose another folder.") from error
 
 
-def _export(records: Sequence[Record], folder: Path, format: str) -> Exported:
-    ours = {path: stamp for path in sorted(folder.glob("*.md")) if (stamp := _stamp_of(path))}
+def _export(records: Sequence[Record], folder: Path, format: str, known: Folder) -> Exported:
+    ours = {path: stamp for path in sorted(folder.glob("*.md")) if (stamp := unstamped(_text(path))[1])}
     # Someone may have copied one of our files to start an ADR of their own: the unedited one is the record's.
     ranked = sorted(ours, key=lambda path: (ours[path].edited, path), reverse=True)
-    names = _with_new_names({ours[path].record_id: path.name for path in ranked}, records, folder)
-    written, unchanged, edited = [], [], []
-    for record in records:
-        path = folder / names[record.id]
-        text = render(record, format, _number(path.name), names)
-        if path in ours and ours[path].edited:
-            edited.append(path)
-        elif path in ours and path.read_text(encoding="utf-8") == text:
-            unchanged.append(path)
-        else:
-            _write(path, text)
-            written.append(path)
-    return Exported(tuple(written), tuple(unchanged), tuple(edited))
-
-
-def _stamp_of(path: Path) -> Stamp | None:
-    return unstamped(path.read_text(encoding="utf-8", errors="replace"))[1] if path.is_file() else None
-
-
-def _with_new_names(names: dict[str, str], records: Sequence[Record], folder: Path) -> dict[str, str]:
-    """New records are numbered oldest first, after the highest number in the folder."""
-    taken = {path.name.casefold() for path in folder.iterdir()}
-    numbers = count(max(map(_number, taken), default=0) + 1)
+    names = {ours[path].record_id: path.name for path in ranked} | dict(known.native)
+    highest = max(_highest_numbers(folder, ours), default=0)
+    numbers = count(highest + 1)
     for record in sorted(records, key=lambda record: (not record.date, record.date, record.title, record.id)):
         if record.id not in names:
-            candidates = (f"{number:04}-{_slug(record.title)}.md" for number in numbers)
-            names[record.id] = next(name for name in candidates if name not in taken)
-    return names
+            names[record.id] = f"{next(numbers):04}-{_slug(record.title)}.md"
+    done = Exported()
+    for record in (record for record in records if record.id not in known.native):
+        path = folder / names[record.id]
+        _put(path, render(record, format, _number(path.name), names), ours.get(path), known, done)
+    for path, stamp in ours.items():
+        if known.is_withdrawn(stamp.record_id):
+            (done.edited if stamp.edited else done.removed).append(path)
+    # The index remembers the highest number, so that a removed file's is never given again.
+    index = stamped(render_index(records, names), INDEX, str(next(numbers) - 1), Review.CONFIRMED)
+    for path in [path for name in INDEX_NAMES if (path := folder / name) in ours or not path.exists()][:1]:
+        if records or path in ours:
+            _put(path, index, ours.get(path), Folder(), Exported(edited=done.edited))
+    for path in done.removed:
+        path.unlink()
+    return done
+
+
+def _put(path: Path, text: str, stamp: Stamp | None, known: Folder, done: Exported) -> None:
+    body, new = unstamped(text)
+    if stamp and stamp.edited:
+        done.edited.append(path)
+    elif (
+        stamp and new and unstamped(_text(path))[0] == body and (stamp.review, stamp.format) == (new.review, new.format)
+    ):
+        done.unchanged.append(path)
+    elif new:
+        write_atomically(path, stamped(body, new.record_id, new.format, new.review, known.field_sums(text)).encode())
+        done.written.append(path)
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+
+
+def _highest_numbers(folder: Path, ours: Mapping[Path, Stamp]) -> list[int]:
+    remembered = [stamp.format for stamp in ours.values() if stamp.record_id == INDEX]
+    return [_number(name) for name in (*remembered, *(path.name for path in folder.iterdir()))]
 
 
 def _number(name: str) -> int:
@@ -77,12 +104,3 @@ def _slug(title: str) -> str:
     # After the number, "10-20-split" would make the name read as a date.
     slug = re.sub(r"^(\d\d)-(?=\d\d)", r"\1_", slug)
     return slug.encode()[:MAX_SLUG_BYTES].decode(errors="ignore").rstrip("-") or "decision"
-
-
-def _write(path: Path, text: str) -> None:
-    draft = path.with_name(f".{uuid4().hex}.tmp")
-    try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

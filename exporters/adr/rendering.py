@@ -1,10 +1,13 @@
 """One record as the text of an ADR file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import lru_cache
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import PackageLoader, StrictUndefined, Template, TemplateError, TemplateSyntaxError
+from jinja2.sandbox import SandboxedEnvironment
 
 from exporters.adr.escaping import address, front_matter, line, list_item, prose, quoted
 from store.adr_stamp import stamped
@@ -12,25 +15,27 @@ from store.domain import Receipt, Record, Relation, Status
 from store.errors import DecidedError
 
 FORMATS = ("madr", "nygard")
+OTHER_TEMPLATES = ("post-mortem", "legal-memo", "clinical-protocol")
 
-_TEMPLATES = Environment(
+_TEMPLATES = SandboxedEnvironment(
     loader=PackageLoader("exporters.adr"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.filters.update(
     address=address, front_matter=front_matter, line=line, list_item=list_item, prose=prose, quoted=quoted
 )
+_compiled = lru_cache(maxsize=1)(_TEMPLATES.from_string)
 
 
 def render(record: Record, format: str, number: int = 1, names: Mapping[str, str] | None = None) -> str:
     """`names` holds the file names of the records beside it, by id, for the links between them."""
-    check_format(format)
     names = names or {}
     earlier = [
         link.other_id
         for link in record.links
         if link.relation is Relation.SUPERSEDES and link.outgoing and link.confirmed
     ]
-    body = _TEMPLATES.get_template(f"{format}.md.jinja").render(
+    body = _filled(
+        format,
         record=record,
         number=number,
         status="" if record.status is Status.UNKNOWN else record.status.value,
@@ -42,12 +47,37 @@ def render(record: Record, format: str, number: int = 1, names: Mapping[str, str
         # A typed record's source is itself.
         sources=[source for source in record.sources if source.url or source.key.startswith(("file:", "repo:"))],
     )
-    return stamped(body.lstrip(), record.id, format, record.review)
+    return stamped(
+        body.lstrip(), record.id, format if format in (*FORMATS, *OTHER_TEMPLATES) else "custom", record.review
+    )
 
 
-def check_format(format: str) -> None:
-    if format not in FORMATS:
-        raise DecidedError(f"There is no ADR format {format!r}. Choose {' or '.join(FORMATS)}.")
+def render_index(records: Sequence[Record], names: Mapping[str, str]) -> str:
+    return _TEMPLATES.get_template("index.md.jinja").render(
+        records=sorted(records, key=lambda r: names[r.id]), names=names
+    )
+
+
+def template_named(format: str) -> Template:
+    if format in (*FORMATS, *OTHER_TEMPLATES):
+        return _TEMPLATES.get_template(f"{format}.md.jinja")
+    try:
+        return _compiled(Path(format).expanduser().read_text("utf-8-sig"))
+    except (OSError, UnicodeError) as error:
+        choices = ", ".join((*FORMATS, *OTHER_TEMPLATES))
+        raise DecidedError(
+            f"There is no ADR format or UTF-8 template file {format!r}. Name a file, or one of {choices}."
+        ) from error
+    except TemplateSyntaxError as error:
+        raise DecidedError(f"The template {format} is wrong at line {error.lineno}: {error.message}") from error
+
+
+def _filled(format: str, **values: object) -> str:
+    template = template_named(format)
+    try:
+        return template.render(values)
+    except (TemplateError, TypeError, ValueError) as error:
+        raise DecidedError(f"The template {format} cannot be filled: {error}. Correct it.") from error
 
 
 def _notes_list_options(record: Record) -> bool:

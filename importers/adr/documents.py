@@ -14,10 +14,13 @@ from importers.adr.statuses import is_menu
 from importers.adr.succession import Reference, claims, listed_claims, references
 from importers.adr.vocabulary import Part
 from importers.items import Skipped
-from store.adr_stamp import Stamp, unstamped
+from store.adr_stamp import INDEX, Stamp, unstamped
 from store.domain import Document, Draft, Passage, Receipt, Review, Role, Status
 
 MAX_QUOTE = 400
+MAX_PATHS = 30
+# A path in code marks, such as `src/billing/`, is taken as what the ADR governs.
+_PATH = re.compile(r"`(?:\./)?([\w.@-]{1,80}+(?:/[\w.*@-]{0,80}+){1,12}+)`")
 _PLACEHOLDER = re.compile(r"\{[^{}]*+\}|\[[^\[\]]*+\]|<[^<>]*+>|(?:short )?title", re.IGNORECASE)
 
 
@@ -41,6 +44,8 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
     header = Header(next((block for block in blocks if block.kind == "front"), None), sections, warnings)
     body = read_body(_title(heading, header, name_of(file.key), stamp), sections, header, bool(stamp))
     status = header.status()
+    if stamp and stamp.record_id == INDEX:
+        return Skipped(file.ref, "It is an index.")
     if not stamp and (reason := _why_skipped(file, body, sections, header, status)):
         return Skipped(file.ref, reason)
     replaces, replaced_by = _succession(header, [] if stamp else blocks, status)
@@ -53,6 +58,7 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
         tags=header.listed(Part.TAGS),
         # Exporting a record and importing it again is not a review.
         review=stamp.review if stamp and not stamp.edited else Review.CONFIRMED,
+        files=tuple(dict.fromkeys(_PATH.findall(text)))[:MAX_PATHS],
         extractor="adr",
         receipts=_receipts(file, lines, body, passages),
     )
@@ -65,6 +71,8 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
         url=file.url,
         at=draft.decided_at,
         repository=file.repository,
+        export_of=stamp.record_id if stamp else None,
+        state=stamp.fields if stamp and stamp.edited else "",
         is_gone=file.is_gone,
         stated=draft,
         replaces=_keys(replaces, file, neighbours, warnings),

@@ -85,11 +85,12 @@ Write in the document's language, using only what the document says. Leave a fie
 A long document comes in overlapping parts. Report what this part shows.
 """
 
-_lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)  # Enum case may drift.
+# Enum case may drift.
+lower_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class CitedReceipt(BaseModel):
-    role: Annotated[Literal["statement", "proposal", "assent", "reason", "objection"], _lower]
+    role: Annotated[Literal["statement", "proposal", "assent", "reason", "objection"], lower_case]
     passage: int
     quote: str
 
@@ -101,8 +102,8 @@ class RejectedOption(BaseModel):
 
 class ReportedDecision(BaseModel):
     receipts: list[CitedReceipt]
-    status: Annotated[Literal["accepted", "proposed", "rejected"], _lower]
-    reach: Annotated[Literal["lasting", "routine"], _lower]
+    status: Annotated[Literal["accepted", "proposed", "rejected"], lower_case]
+    reach: Annotated[Literal["lasting", "routine"], lower_case]
     title: str
     decision: str
     context: str

@@ -5,7 +5,9 @@ import logging
 from importers.extraction.captures import with_captures
 from importers.extraction.findings import Extractor
 from importers.extraction.receipts import check
+from importers.revisits import with_revisit
 from store.documents import Stored
+from store.domain import CAPTURE, MARKED
 from store.revisions import settle
 
 log = logging.getLogger(__name__)
@@ -17,4 +19,7 @@ def read_document(stored: Stored, extractor: Extractor) -> None:
     drafts = [draft for draft in checked if draft]
     if dropped := len(checked) - len(drafts):
         log.warning("%s: rejected %d reported decision(s) whose quotes are not in the text.", document.ref, dropped)
-    settle(stored.number, stored.content_hash, with_captures(document, drafts), extractor.name)
+    drafts = [
+        with_revisit(each) if each.extractor in (MARKED, CAPTURE) else each for each in with_captures(document, drafts)
+    ]
+    settle(stored.number, stored.content_hash, drafts, extractor.name)

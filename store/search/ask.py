@@ -8,7 +8,7 @@ from store.backends import Backend
 from store.database import backend, generation
 from store.domain import Answer, Hit, Record
 from store.filters import Filters, matching
-from store.records import find_record, records_numbered
+from store.records import current, find_record, records_numbered
 from store.search.excerpts import excerpts, stems
 from store.search.model import Model
 from store.search.pool import Pool
@@ -31,10 +31,8 @@ def record_pool(viewer: Viewer, filters: Filters) -> Pool:
 
 def _led(viewer: Viewer, record: Record, filters: Filters) -> list[Record]:
     """A restatement stands for its original, and a superseded record follows the one that holds today."""
-    chain = [find_record(viewer, record.restates) if record.restates else record]
-    while (successor := chain[-1].superseded_by) and not filters.status and all(successor != r.id for r in chain):
-        chain.append(find_record(viewer, successor))
-    return [chain[-1], chain[0]]
+    shown = find_record(viewer, record.restates) if record.restates else record
+    return [shown] if filters.status else [current(viewer, shown), shown]
 
 
 @lru_cache(maxsize=16)

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from peewee import SQL, Table, chunked
-
 from store.database import backend
 from store.search.terms import terms
+from store.statements import delete, update
 from store.tables import RecordRow, RecordVectorRow
 
 RECORD_INDEX = "record_index"
@@ -20,16 +19,19 @@ def index_record(row: RecordRow, ref: str) -> None:
     options = [text for alternative in row.alternatives for text in (alternative.option, alternative.why_rejected)]
     body = [row.decision, row.reasoning, row.context, *options, row.consequences, row.notes, row.outcome, *row.tags]
     heading = row.title
-    if row.source == "adr" and (numbered := _FILE_NUMBER.search(ref)):
-        heading += f" ADR-{numbered[1]}"
+    if row.source == "adr" and (number := adr_number(ref)) is not None:
+        heading += f" ADR-{number}"
     found = terms(heading) * TITLE_WEIGHT + terms("\n".join(body))
     unindex(RECORD_INDEX, [row.number])
     backend().add_to_index(RECORD_INDEX, [(row.number, found)])
-    RecordVectorRow.delete().where(RecordVectorRow.item == row.number).execute()
-    RecordRow.update(length=len(found), embedded="").where(RecordRow.number == row.number).execute()
+    delete(RecordVectorRow, item=row.number)
+    update(RecordRow, row.number, length=len(found), embedded="")
+
+
+def adr_number(ref: str) -> int | None:
+    return int(found[1]) if (found := _FILE_NUMBER.search(ref)) else None
 
 
 def unindex(index: str, numbers: Sequence[int]) -> None:
-    table = Table(index).bind(backend())
-    for batch in chunked(numbers, 500):
-        table.delete().where(SQL("rowid").in_(batch)).execute()
+    for number in numbers:
+        backend().execute_sql(f"DELETE FROM {index} WHERE rowid = {number:d}")

@@ -1,0 +1,66 @@
+"""The job that compares a document's new records with their nearest neighbours."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.actions.extracting import claude_for, keep_within_cap, placed
+from bot.settings import Settings
+from importers.extraction.relations import adrs_replaced, judged, near_identical
+from store.access import SYSTEM
+from store.comparing import counterparts, is_later, note_compared, uncompared
+from store.documents import load_document
+from store.domain import ADR, Record, Relation
+from store.filters import Filters
+from store.linking import suggest
+from store.queue import Job
+from store.records import records_numbered
+from store.search.index import adr_number
+
+NEAREST, JUDGED = 12, 5
+
+
+def compare(settings: Settings, job: Job) -> None:
+    for record in uncompared(job.payload["document"]):
+        for other in _said_to_be_replaced(record):
+            suggest(record.id, other.id, Relation.SUPERSEDES)
+        for other, relation in _relations(settings, job, record):
+            newer, older = (record, other) if is_later(record, other) else (other, record)
+            # Without both dates, nobody can say which would replace which.
+            undated = relation is Relation.SUPERSEDES and not (newer.date and older.date)
+            suggest(newer.id, older.id, Relation.CONFLICTS if undated else relation)
+        note_compared(record)
+
+
+def _relations(settings: Settings, job: Job, record: Record) -> list[tuple[Record, Relation]]:
+    claude = claude_for(settings) if _for_model(settings, record) else None
+    found = _nearest(
+        settings if claude else None, f"{record.title}. {record.decision[:500]}", Filters(project=record.project)
+    )
+    neighbours = [each for each in counterparts(record, found) if not (each.superseded_by or each.restates)]
+    shown = [each for each in neighbours[:JUDGED] if claude and _for_model(settings, each)]
+    if not (claude and shown):
+        return near_identical(record, neighbours)
+    keep_within_cap(settings, job, 0.01)
+    return judged(claude, record, shown) + near_identical(record, [each for each in neighbours if each not in shown])
+
+
+def _said_to_be_replaced(record: Record) -> Iterator[Record]:
+    """An ADR file's own claim has taken effect already."""
+    for number in adrs_replaced(record) if record.extractor != ADR else ():
+        found = records_numbered(SYSTEM, _nearest(None, f"ADR-{number}", Filters(project=record.project, source=ADR)))
+        yield from (each for each in found if adr_number(each.sources[0].ref) == number)
+
+
+def _nearest(with_model: Settings | None, text: str, filters: Filters) -> list[int]:
+    from store.search.ask import record_pool
+    from store.search.model import load_model
+    from store.search.ranking import rank
+
+    pool = record_pool(replace(SYSTEM, sees_dismissed=False), filters)
+    ranking = rank(pool, load_model(with_model.embeddings) if with_model else None, text, NEAREST)
+    # Keywords alone cannot tell how near a neighbour is.
+    return ranking.answering if with_model and load_model(with_model.embeddings) else ranking.numbers
+
+
+def _for_model(settings: Settings, record: Record) -> bool:
+    return placed(settings, load_document(SYSTEM, record.sources[0].key).document).for_model

@@ -1,0 +1,43 @@
+"""Writing the records out as ADR files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from bot.settings import Export, Settings
+from exporters.adr import Exported, Folder, export
+from importers.adr import AdrFile, read_files
+from importers.files import folder_key
+from store.access import Viewer
+from store.adr_stamp import field_sums
+from store.domain import ADR, Document, Kind, Reach
+from store.filters import Filters
+from store.records import is_withdrawn, list_records
+
+
+def export_adrs(settings: Settings, viewer: Viewer, folder: Path, format: str, filters: Filters) -> Exported:
+    filters = replace(filters, kind=filters.kind or Kind.DECISION, reach=filters.reach or Reach.LASTING)
+    inside = folder_key(folder)
+    native = {
+        record.id: source.key.removeprefix(inside)
+        for record in list_records(viewer, Filters(source=ADR))
+        for source in record.sources[:1]
+        if source.key.startswith(inside) and (folder / source.key.removeprefix(inside)).exists()
+    }
+    with FileLock(settings.home / "export.lock", mode=0o600):
+        return export(list_records(viewer, filters), folder, format, Folder(native, is_withdrawn, _as_imported))
+
+
+def export_configured(settings: Settings, wanted: Export) -> Exported:
+    template = wanted.template
+    if template and template.endswith((".jinja", ".j2", ".md")):
+        template = str(settings.beside_config(Path(template)))
+    viewer, folder = Viewer("export").granted(wanted.scopes), settings.beside_config(wanted.path)
+    return export_adrs(settings, viewer, folder, template or wanted.format, Filters(project=wanted.project))
+
+
+def _as_imported(text: str) -> str:
+    """A later import compares what it reads with these sums, to learn which fields a person has edited."""
+    [read] = read_files([AdrFile("file:/0001.md", "0001.md", text)])
+    return field_sums(read.stated) if isinstance(read, Document) and read.stated else ""

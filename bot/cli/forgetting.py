@@ -1,0 +1,48 @@
+"""The command that erases."""
+
+import sys
+from dataclasses import replace
+
+import click
+
+from bot.actions.jobs import see_through
+from bot.cli.opening import operator
+from bot.cli.output import say
+from bot.wording import counted
+from store.access import Viewer
+from store.erasing import SCRUB_JOB, scrub
+from store.errors import DecidedError
+from store.forgetting import forget
+from store.people import forget_person
+
+
+@click.command("forget")
+@click.argument("record_id", metavar="[ID]", required=False)
+@click.option("--person", metavar="NAME", help="Erase this person's words and name instead.")
+@click.option("--yes", is_flag=True, help="With --person: do not ask first.")
+def forget_command(record_id: str | None, person: str | None, yes: bool) -> None:
+    """Erase a record or a person for good; no import brings them back."""
+    if bool(record_id) == bool(person):
+        raise click.UsageError("Give either a record's id or --person.")
+    viewer = replace(operator(), sees_dismissed=True)
+    if person:
+        _person(viewer, person, yes)
+    else:
+        forget(viewer, record_id or "")
+    if left := see_through(SCRUB_JOB, SCRUB_JOB, lambda _job: scrub()):
+        raise DecidedError(f"It is erased, but still in the database's files. {left.error} Run `decided jobs --retry`.")
+    say("Erased. Backups, exported files and the sources themselves still have it.")
+
+
+def _person(viewer: Viewer, name: str, yes: bool) -> None:
+    going = forget_person(viewer, name, for_real=False)
+    say(f"{counted(going.passages, 'passage')} by {name} will go; {counted(going.documents, 'document')} will change.")
+    for fate, titles in (("erased", going.records_gone), ("changed", going.records_changed)):
+        for title in titles:
+            say(f"  To be {fate}: {title}")
+    if not yes and not click.confirm("This cannot be undone. Go on?", err=True):
+        sys.exit("Nothing was erased.")
+    forget_person(viewer, name, for_real=True)
+
+
+COMMANDS = [forget_command]

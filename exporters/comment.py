@@ -1,0 +1,35 @@
+"""The decisions that govern a change, as Markdown for a pull request comment."""
+
+import textwrap
+from collections.abc import Sequence
+
+from exporters.adr.escaping import address, line
+from store.domain import Record, Relation, Review
+
+
+def comment(records: Sequence[Record]) -> str:
+    if not records:
+        return "No recorded decision governs the changed files."
+    return "\n".join(["### Decisions that govern this change", "", *map(_item, records)])
+
+
+def _item(record: Record) -> str:
+    title = (
+        f"[{_text(record.title)}]({address(record.url or '')})"
+        if (record.url or "").startswith("http")
+        else _text(record.title)
+    )
+    marks = [record.date, "unreviewed" if record.review is Review.UNREVIEWED else "", f"`{record.short_id}`"]
+    lines = [f"- **{title}** ({', '.join(filter(None, marks))})", _text(record.decision)]
+    lines += [f"Why: {_text(record.reasoning)}"] if record.reasoning else []
+    for link in record.links:
+        if link.is_conflict:
+            lines.append(f"Conflicts with `{link.other_id[:8]}`: {_text(link.other_title)}")
+        elif link.relation is Relation.SUPERSEDES and link.outgoing:
+            lines.append(f"Supersedes `{link.other_id[:8]}`: {_text(link.other_title)}")
+    return "\n  - ".join([*lines, f"Governs {_text(', '.join(record.files))}"] if record.files else lines)
+
+
+def _text(text: str) -> str:
+    """A zero-width space keeps a quoted @name from notifying anyone."""
+    return line(textwrap.shorten(text, 300, placeholder="…")).replace("@", "@\u200b")

@@ -1,0 +1,18 @@
+"""Writing a file so that nobody ever sees half of it."""
+
+import os
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """The caller holds off other writers. A draft that a killed run left is replaced by the next."""
+    draft = path.with_name(f".{sha256(os.fsencode(path.name)).hexdigest()[:16]}.tmp")
+    try:
+        draft.write_bytes(data)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

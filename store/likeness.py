@@ -1,0 +1,42 @@
+"""How alike two short texts are in their words."""
+
+import re
+
+_WORD = re.compile(r"\w+(?:[-.'’/]\w+)*[+#]*")
+_NEGATION = re.compile(r"not?|never|none|nor|without|avoid|stop|cannot|dont|\w+n['’]t")
+_NAMING = frozenset({"use", "using", "prefer", "choose", "via", "call", "ask"})
+
+
+def likeness(one: str, other: str) -> float:
+    """The Jaccard index of their words; 0 if they differ in a number, a name or a negation."""
+    words, others = _WORD.findall(one), _WORD.findall(other)
+    a, b = {word.casefold() for word in words}, {word.casefold() for word in others}
+    facts = _facts(words), _facts(others)
+    if (set(facts[0]) | set(facts[1])) & (a ^ b) or _negations(words) != _negations(others):
+        return 0
+    # "Use tabs, not spaces" and "Use spaces, not tabs" have the same words.
+    if _shared_in_order(facts[0], facts[1]) != _shared_in_order(facts[1], facts[0]) or (
+        facts[0] and facts[1] and not set(facts[0]) & set(facts[1])
+    ):
+        return 0
+    return len(a & b) / len(a | b) if a and b else 0
+
+
+def _facts(words: list[str]) -> list[str]:
+    """Numbers, identifiers, capitalised words within the text, and what follows "use" or "prefer"."""
+    after = ["", *(word.casefold() for word in words)]
+    return [
+        word.casefold()
+        for before, word in zip(after, words, strict=False)
+        if (re.search(r"[\d_./+#]", word) or (before and word != word.lower()) or before in _NAMING)
+        and word.casefold() not in ("a", "an", "the", "always", "only")
+        and not _NEGATION.fullmatch(word.casefold())
+    ]
+
+
+def _negations(words: list[str]) -> int:
+    return sum(bool(_NEGATION.fullmatch(word.casefold())) for word in words)
+
+
+def _shared_in_order(facts: list[str], others: list[str]) -> list[str]:
+    return [fact for fact in dict.fromkeys(facts) if fact in others]

@@ -1,0 +1,109 @@
+"""Suggesting and settling links. Similarity only ever suggests: a person, or an accepted ADR file, settles."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from store.access import Viewer, visible_records
+from store.cards import refresh_card
+from store.database import write_lock
+from store.domain import Record, Relation
+from store.errors import DecidedError, NotFound
+from store.history import note_event
+from store.links import CONFIRMED, DECLINED, SUGGESTED, leads_to
+from store.records import as_records, find_row
+from store.tables import LinkRow, RecordRow
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    relation: Relation
+    newer: Record
+    older: Record
+
+
+def suggest(newer_id: str, older_id: str, relation: Relation) -> None:
+    """Unless the two are linked already, or a person has said that they are not."""
+    with write_lock():
+        rows = {row.id: row for row in RecordRow.select().where(RecordRow.id.in_([newer_id, older_id]))}
+        if len(rows) == 2 and not LinkRow.select().where(_between(*rows.values())).exists():
+            _put(rows[newer_id], rows[older_id], relation, SUGGESTED, "model")
+
+
+def suggestions(viewer: Viewer, limit: int, offset: int = 0) -> list[Suggestion]:
+    visible = RecordRow.select(RecordRow.number).where(visible_records(viewer))
+    open_links = LinkRow.select().where(
+        LinkRow.state == SUGGESTED, LinkRow.record.in_(visible), LinkRow.other.in_(visible)
+    )
+    links = list(open_links.order_by(LinkRow.number.desc()).limit(limit).offset(offset))
+    rows = list(
+        RecordRow.select().where(RecordRow.number.in_([n for link in links for n in (link.record, link.other)]))
+    )
+    records = dict(zip((row.number for row in rows), as_records(viewer, rows), strict=True))
+    return [Suggestion(Relation(link.relation), records[link.record], records[link.other]) for link in links]
+
+
+def link(viewer: Viewer, newer_id: str, older_id: str, relation: Relation) -> None:
+    """The newer one supersedes, or restates, the older one."""
+    viewer.must_review()
+    with write_lock():
+        newer, older = find_row(viewer, newer_id), find_row(viewer, older_id)
+        if relation is Relation.DUPLICATES:
+            older = _original(viewer, older)
+        LinkRow.delete().where(_between(newer, older), LinkRow.state != CONFIRMED).execute()
+        if leads_to(newer.number, older.number, relation):
+            raise DecidedError("That would make a record replace or restate itself. Undo the opposite link first.")
+        LinkRow.delete().where(_between(newer, older)).execute()
+        _put(newer, older, relation, CONFIRMED, "person")
+        _note(viewer, newer, older, *_EVENTS[relation])
+        if relation is Relation.DUPLICATES:  # What restated the newer one now restates the original too.
+            for each in list(LinkRow.select().where(LinkRow.other == newer.number, _merged())):
+                _put(RecordRow.get_by_id(each.record), older, relation, CONFIRMED, "person")
+                each.delete_instance()
+
+
+def unlink(viewer: Viewer, one_id: str, other_id: str) -> None:
+    """Decline a suggestion, or undo a link. Neither a model nor a file makes it again."""
+    viewer.must_review()
+    with write_lock():
+        one, other = find_row(viewer, one_id), find_row(viewer, other_id)
+        linked = _between(one, other) & (LinkRow.state != DECLINED)
+        if not LinkRow.update(state=DECLINED, origin="person").where(linked).execute():
+            raise NotFound("Those two records are not linked. Show either one to see its links.")
+        _note(viewer, one, other, "unlinked from", "unlinked from")
+        refresh_card(one.document)
+        refresh_card(other.document)
+
+
+_EVENTS = {
+    Relation.SUPERSEDES: ("supersedes", "superseded by"),
+    Relation.DUPLICATES: ("restates", "restated by"),
+    Relation.CONFLICTS: ("conflicts with", "conflicts with"),
+}
+
+
+def _put(newer: RecordRow, older: RecordRow, relation: Relation, state: str, origin: str) -> None:
+    put = LinkRow.insert(record=newer.number, other=older.number, relation=relation, state=state, origin=origin)
+    put.on_conflict(
+        conflict_target=[LinkRow.record, LinkRow.other, LinkRow.relation], preserve=[LinkRow.state]
+    ).execute()
+    refresh_card(newer.document)
+    refresh_card(older.document)
+
+
+def _note(viewer: Viewer, one: RecordRow, other: RecordRow, said_of_one: str, said_of_other: str) -> None:
+    note_event(one.number, viewer.name, said_of_one, new=other.id[:8], other=other.number)
+    note_event(other.number, viewer.name, said_of_other, new=one.id[:8], other=one.number)
+
+
+def _original(viewer: Viewer, row: RecordRow) -> RecordRow:
+    originals = LinkRow.select(LinkRow.other).where(LinkRow.record == row.number, _merged())
+    return RecordRow.get_or_none(RecordRow.number.in_(originals), visible_records(viewer)) or row
+
+
+def _merged() -> object:
+    return (LinkRow.relation == Relation.DUPLICATES) & (LinkRow.state == CONFIRMED)
+
+
+def _between(one: RecordRow, other: RecordRow) -> Any:
+    ends = [one.number, other.number]
+    return LinkRow.record.in_(ends) & LinkRow.other.in_(ends)

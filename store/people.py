@@ -1,0 +1,108 @@
+"""Erasing one person's words and name."""
+
+from dataclasses import dataclass, replace
+
+from store.access import Viewer
+from store.database import backend, write_lock
+from store.documents import purge_document
+from store.erasing import drop_receipts, scrub_soon
+from store.errors import DecidedError
+from store.forgetting import forget_row
+from store.history import blank_history
+from store.names import Names, bury_name
+from store.revisions import rewrite
+from store.search.terms import terms
+from store.tables import DocumentRow, EventRow, JobRow, PassageRow, ReceiptRow, RecordRow
+from store.tombstones import ERASED
+
+TEXTS = ("title", "decision", "reasoning", "context", "consequences", "notes", "outcome", "revisit_if")
+THEIR_WORDS = 0.8  # A field that has this share of its terms in one of their passages is theirs.
+
+
+@dataclass(frozen=True)
+class Erasure:
+    passages: int = 0  # That they wrote.
+    documents: int = 0  # That have their words or name.
+    records_gone: tuple[str, ...] = ()  # Titles.
+    records_changed: tuple[str, ...] = ()
+
+
+def forget_person(viewer: Viewer, name: str, *, for_real: bool) -> Erasure:
+    """A preview does it all and rolls back, so it cannot differ from the real thing."""
+    viewer.must_review()
+    if len(name.strip()) < 2:
+        raise DecidedError("The name is too short. Give it as receipts show it.")
+    with write_lock(), backend().atomic() as attempt:
+        erasure = _erase(bury_name(name))
+        if for_real:
+            scrub_soon()
+        else:
+            attempt.rollback()
+    return erasure
+
+
+def _erase(names: Names) -> Erasure:
+    said: dict[int, list[set[str]]] = {}
+    touched = {row.number for row in DocumentRow.select() if names.occur_in(row.title, row.ref)}
+    for passage in PassageRow.select().iterator():
+        if names.is_one(passage.author):
+            said.setdefault(passage.document, []).append(set(terms(passage.text)))
+        if names.occur_in(passage.author, passage.text, passage.heading, passage.captured_by, str(passage.reactions)):
+            touched.add(passage.document)
+    before = {row.id: row.title for row in RecordRow.select(RecordRow.id, RecordRow.title)}
+    changed = [row.id for row in list(RecordRow.select()) if _erase_from_record(row, names, said)]
+    for number in touched:
+        if DocumentRow.select().where(DocumentRow.number == number).exists():
+            purge_document(number)
+    _erase_from_bookkeeping(names)
+    gone = before.keys() - set(RecordRow.select(RecordRow.id).scalars())
+    titles = [tuple(sorted(before[each] for each in ids)) for ids in (gone, set(changed) - gone)]
+    return Erasure(sum(map(len, said.values())), len(touched), *titles)
+
+
+def _erase_from_record(row: RecordRow, names: Names, said: dict[int, list[set[str]]]) -> bool:
+    receipts = list(ReceiptRow.select().where(ReceiptRow.record == row.number))
+    theirs = [each.number for each in receipts if names.is_one(each.speaker)]
+    passages = [
+        words for document in {row.document, *(r.document for r in receipts)} for words in said.get(document, [])
+    ]
+
+    def without(text: str) -> str:
+        own = set(terms(text))
+        return (
+            "" if own and any(len(own & words) >= THEIR_WORDS * len(own) for words in passages) else names.erased(text)
+        )
+
+    changes = {name: without(getattr(row, name)) for name in TEXTS}
+    if row.decision and not changes["decision"]:
+        forget_row(row)
+        return True
+    changes["title"] = changes["title"] or changes["decision"][:90]
+    options = tuple(
+        replace(a, option=names.erased(a.option), why_rejected=without(a.why_rejected)) for a in row.alternatives
+    )
+    lists = {
+        name: tuple(each for each in getattr(row, name) if not names.occur_in(each)) for name in ("decided_by", "tags")
+    }
+    differing = {k: v for k, v in {**changes, **lists, "alternatives": options}.items() if getattr(row, k) != v}
+    naming = [each for each in receipts if each.number not in theirs and names.occur_in(each.quote)]
+    if not (differing or theirs or naming):
+        return False
+    for receipt in naming:
+        receipt.quote = names.erased(receipt.quote)
+        receipt.save()
+    rewrite(row, **differing)
+    blank_history(row.number)
+    drop_receipts(ReceiptRow.number.in_(theirs))
+    return True
+
+
+def _erase_from_bookkeeping(names: Names) -> None:
+    for event in list(EventRow.select()):
+        if names.occur_in(event.actor, event.old, event.new):
+            event.actor, event.old, event.new = ERASED if names.occur_in(event.actor) else event.actor, "", ""
+            event.save()
+    for job in list(JobRow.select()):
+        if names.occur_in(job.label, job.error):
+            job.label, job.error = ERASED, None
+            job.save()
