@@ -1,6 +1,7 @@
 """A loopback Messages API for the real anthropic SDK. It refuses what the real service refuses.
 
 claude.extracts("Use Postgres", statement="let's use Postgres", assent="Agreed")
+claude.judges("Use Postgres", "Use MySQL", "reverses")  # Any other two records are unrelated.
 claude.fails(529)  # Scripted replies come first, in order; then the standing rules apply.
 """
 
@@ -49,9 +50,11 @@ def decision(title, receipts, **fields):
 
 class FakeClaude(LoopbackServer):
     def __init__(self):
-        self.requests = []
+        self.requests = []  # For extraction.
+        self.comparisons = []
         self.delay = 0
         self._rules = []
+        self._relations = {}
         self._script = deque()
         self._lock = threading.Lock()
 
@@ -63,8 +66,12 @@ class FakeClaude(LoopbackServer):
         """Report this decision for every request that holds these quotes. An assent may be a reaction, as ":+1:"."""
         self._rules.append((title, {"statement": statement, "assent": assent, "reason": reason}, fields))
 
+    def judges(self, title, other_title, relation):
+        """Say "restates" or "reverses" of these two records, whichever of them is the neighbour."""
+        self._relations[frozenset((title, other_title))] = relation
+
     def answers(self, raw, stop_reason="end_turn", times=1):
-        """Answer the next requests with this text, or with this value as JSON."""
+        """Answer the next extraction requests with this text, or with this value as JSON."""
         self._script.extend([lambda body: _message(body, raw, stop_reason)] * times)
 
     def fails(self, status, times=1, retry_after=None):
@@ -75,9 +82,12 @@ class FakeClaude(LoopbackServer):
         if (request.method, request.path) != ("POST", "/v1/messages"):
             return _error(404, "Not found")
         body = request.json()
-        self.requests.append(body)
+        is_comparison = "verdicts" in _schema(body).get("properties", ())
+        (self.comparisons if is_comparison else self.requests).append(body)
         if refusal := _refusal(request.headers, body):
             return refusal
+        if is_comparison:
+            return _message(body, self._verdicts(**json.loads(body["messages"][-1]["content"])), "end_turn")
         time.sleep(self.delay)
         with self._lock:
             scripted = self._script.popleft() if self._script else None
@@ -85,6 +95,14 @@ class FakeClaude(LoopbackServer):
             return scripted(body)
         reported = [_apply(*rule, passages_of(body)) for rule in self._rules]
         return _message(body, {"decisions": [found for found in reported if found]}, "end_turn")
+
+    def _verdicts(self, record, neighbours):
+        pairs = {each["n"]: frozenset((record["title"], each["title"])) for each in neighbours}
+        return {"verdicts": [{"neighbour": n, "relation": self._relations.get(pairs[n], "unrelated")} for n in pairs]}
+
+
+def _schema(body):
+    return body.get("output_config", {}).get("format", {}).get("schema", {})
 
 
 def passages_of(body):
@@ -155,8 +173,7 @@ def _request_faults(body):
         yield "messages: must not be empty"
     elif body["messages"][-1]["role"] != "user":
         yield "this model does not support assistant message prefill"
-    if output := body.get("output_config", {}).get("format"):
-        yield from _schema_faults(output["schema"])
+    yield from _schema_faults(_schema(body))
 
 
 def _schema_faults(schema):
