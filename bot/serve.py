@@ -1,6 +1,7 @@
 """The running service: whichever of Slack, the worker and the schedule are configured, in one process."""
 
 import logging
+import os
 import signal
 import socket
 import threading
@@ -13,6 +14,7 @@ from bot.actions.comparing import compare
 from bot.actions.extracting import READ_JOB, read
 from bot.actions.jobs import Handler, see_through
 from bot.actions.searching import embedding_in_background
+from bot.actions.syncing import SYNC_JOB
 from bot.settings import Settings
 from bot.worker import Worker
 from store import queue
@@ -22,6 +24,15 @@ from store.errors import DecidedError
 
 log = logging.getLogger(__name__)
 
+WIPED_DISKS = (
+    "DYNO",
+    "RENDER",
+    "RAILWAY_ENVIRONMENT_NAME",
+    "FLY_APP_NAME",
+    "K_SERVICE",
+    "SCALINGO_APP",
+    "VCAP_APPLICATION",
+)
 GRACE_SECONDS = 3  # honcho kills five seconds after SIGTERM. What is unfinished by then goes back to the queue.
 
 
@@ -31,7 +42,7 @@ def handlers(settings: Settings) -> dict[str, Handler]:
         LINK_JOB: partial(compare, settings),
         schedule.EXPORT_JOB: partial(schedule.export, settings),
         SCRUB_JOB: lambda _job: scrub(),
-        schedule.SYNC_JOB: partial(schedule.sync, settings),
+        SYNC_JOB: partial(schedule.sync, settings),
         schedule.TIDY_JOB: partial(schedule.tidy, settings),
     }
     if not settings.slack_bot_token:
@@ -75,8 +86,9 @@ def serve(settings: Settings, host: str, port: int) -> None:
         worker = running.enter_context(_working(settings))
         running.enter_context(schedule.scheduled(settings))
         log.info("Serving on http://%s:%d", host, listener.getsockname()[1])
+        settings = settings.model_copy(update={"allowed_hosts": (*settings.allowed_hosts, host)})
         app = web_app(settings, bolt, lambda: worker.alive)
-        config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=1)
+        config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=1)
         uvicorn.Server(config).run([listener])
 
 
@@ -97,6 +109,12 @@ def _working(settings: Settings) -> Iterator[Worker]:
     logging.getLogger("bot").setLevel(logging.INFO)
     if not settings.anthropic_api_key:
         log.warning("No ANTHROPIC_API_KEY is set, so only text marked as decided, and captures, will be recorded.")
+    if settings.store_url.startswith("sqlite") and (platform := next(filter(os.environ.get, WIPED_DISKS), None)):
+        log.error(
+            "THE STORE WILL BE LOST: it is a SQLite file, and %s suggests a platform that wipes its disk at each "
+            "restart. Set DATABASE_URL to a PostgreSQL database, unless DECIDED_HOME is on a lasting volume.",
+            platform,
+        )
     worker = Worker(handlers(settings))
     worker.start()
     try:

@@ -27,7 +27,7 @@ class Source(BaseModel):
     since: date | None = None
     project: str | None = None
     private: bool | None = None
-    model: bool = True
+    model: bool | None = None
     at: time | None = None
 
     @model_validator(mode="after")
@@ -71,6 +71,12 @@ class Settings(BaseSettings):
     scopes: str | None = None
     port: Annotated[int, Field(ge=0, le=65535)] = _named("PORT", default=8000)
 
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+    rate_limit: Annotated[int, Field(ge=1)] = 600  # Requests a minute, for each token and process.
+    tools: str = "core"
+    url: str | None = None  # The team's server, for a laptop or CI to read from.
+    token: str | None = _named("DECIDED_TOKEN")
+
     anthropic_api_key: str | None = _named("ANTHROPIC_API_KEY")
     anthropic_base_url: str | None = _named("ANTHROPIC_BASE_URL")
     model: str = "claude-sonnet-5-6"
@@ -107,7 +113,7 @@ class Settings(BaseSettings):
         names = value.replace(",", " ").split() if isinstance(value, str) else value
         return [str(name).strip(":[]\"'") for name in names] if isinstance(names, list | tuple) else names
 
-    @field_validator("no_model", mode="before")
+    @field_validator("no_model", "allowed_hosts", mode="before")
     @classmethod
     def _names(cls, value: Any) -> Any:
         return listed(value) if isinstance(value, str) else value
@@ -117,7 +123,7 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
 
-    @field_validator("anthropic_base_url", "github_api_url", "slack_api_url")
+    @field_validator("anthropic_base_url", "github_api_url", "slack_api_url", "url")
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         if url and not url.startswith(("http://", "https://")):

@@ -10,6 +10,7 @@ from typing import Any, cast
 from peewee import DatabaseProxy
 
 from store.backends import Backend
+from store.backends.postgres import Postgres
 from store.backends.sqlite import Sqlite
 from store.errors import DecidedError
 from store.migrations import migrate
@@ -23,11 +24,13 @@ def backend() -> Backend:
 
 
 def connect(url: str) -> Backend:
-    """A store at `sqlite:///PATH`, brought up to date."""
-    if not url.startswith("sqlite:///"):
-        raise DecidedError("DATABASE_URL must begin with sqlite:///. Correct it, or unset it.")
+    """A store at `sqlite:///PATH` or `postgresql://...`, brought up to date."""
+    if not url.startswith(("sqlite:///", "postgres://", "postgresql://")):
+        raise DecidedError(
+            "A database URL, such as DATABASE_URL, must begin with postgresql:// or sqlite:///. Correct it."
+        )
     try:
-        opened = Sqlite(Path(url.removeprefix("sqlite:///")))
+        opened = Sqlite(Path(url.removeprefix("sqlite:///"))) if url.startswith("sqlite") else Postgres(url)
         migrate(opened)
     except OSError as error:
         raise DecidedError(

@@ -182,7 +182,7 @@ class Source:
     kind: str
     ref: str
     url: str | None
-    key: str
+    key: str = ""  # It may be a path on the server, so JSON leaves it out.
 
     @property
     def id(self) -> str:

@@ -13,7 +13,7 @@ from store.queue import Job, enqueue
 from store.revisions import delete_record, rewrite
 from store.search.index import PASSAGE_INDEX, RECORD_INDEX
 from store.tables import CardRow, DocumentRow, PassageRow, ReceiptRow, RecordRow
-from store.tombstones import bury
+from store.tombstones import bury, captures_grave
 
 SCRUB_JOB = "scrub"
 
@@ -38,6 +38,8 @@ def drop_receipts(which: object) -> None:
     for row in list(RecordRow.select().where(RecordRow.number.in_([record for record, _ in lost]))):
         left = {each.role: each.quote for each in ReceiptRow.select().where(ReceiptRow.record == row.number)}
         stated = left.get(Role.STATEMENT) or left.get(Role.PROPOSAL)
+        if not stated:
+            _spend_captures(row)
         if row.review == Review.CONFIRMED:
             rewrite(row, source_changed=row.source_changed or not stated)
         elif not stated:
@@ -48,6 +50,18 @@ def drop_receipts(which: object) -> None:
             if (row.number, Role.REASON) in lost:
                 _rewrite_unedited(row, reasoning=left.get(Role.REASON, ""))
         blank_history(row.number)
+
+
+def _spend_captures(row: RecordRow) -> None:
+    """A captured "Agreed" stood for this record, and must not become one itself."""
+    cited = set(ReceiptRow.select(ReceiptRow.passage).where(ReceiptRow.record == row.number).scalars())
+    passages = list(PassageRow.select().where(PassageRow.document == row.document))
+    # In a thread, any message stands for all of its records.
+    alone = RecordRow.select().where(RecordRow.document == row.document).count() == 1
+    whole_thread = alone and any(passage.parent for passage in passages)
+    for passage in passages:
+        if passage.captured_by and (whole_thread or passage.key in cited):
+            bury(captures_grave(row.document), passage.key)
 
 
 def _drop_summaries(document: int) -> None:
@@ -84,5 +98,5 @@ def scrub_soon() -> None:
     enqueue(Job(kind=SCRUB_JOB, key=SCRUB_JOB, label="erased words"))
 
 
-def scrub() -> None:
-    backend().scrub([RECORD_INDEX, PASSAGE_INDEX])
+def scrub(*, thorough: bool = False) -> None:
+    backend().scrub([RECORD_INDEX, PASSAGE_INDEX], thorough=thorough)

@@ -40,7 +40,7 @@ def _version(db: Backend) -> int:
 
 
 def _run(db: Backend, script: str) -> None:
-    for statement in script.format_map(db.column_types).split(";"):
+    for statement in script.replace(" TEXT", " {text}").format_map(db.column_types).split(";"):
         db.execute_sql(statement)
 
 
@@ -161,5 +161,17 @@ def m003_comparisons(db: Backend) -> None:
         ALTER TABLE event ADD COLUMN other BIGINT REFERENCES record ON DELETE CASCADE;
         CREATE INDEX event_other ON event (other);
         CREATE INDEX link_state ON link (state, relation)
+        """,
+    )
+
+
+@migration
+def m004_tokens(db: Backend) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE token (
+            number {serial}, name TEXT NOT NULL UNIQUE, hash TEXT NOT NULL UNIQUE, scopes TEXT NOT NULL,
+            write BOOLEAN NOT NULL, expires_at TEXT, slack_user TEXT, created_at TEXT NOT NULL)
         """,
     )

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, fields
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from peewee import Case
+from peewee import Case, fn
 
-from store.database import backend, transaction
+from store.database import backend, transaction, tuples
 from store.secrets import mask, masked
 from store.tables import JobRow
 
@@ -147,6 +147,13 @@ def open_jobs(kind: str | None = None) -> list[Job]:
     """For the operator alone: a label may name a private document."""
     rows = JobRow.select().where(JobRow.state != State.DONE).order_by(JobRow.number)
     return [_job(row) for row in (rows.where(JobRow.kind == kind) if kind else rows)]
+
+
+def queue_depths() -> tuple[dict[str, int], float | None]:
+    """How many jobs are in each state, and since when the longest-waiting one that is due has waited."""
+    depths = dict(tuples(JobRow.select(JobRow.state, fn.COUNT(JobRow.number)).group_by(JobRow.state)))
+    since = Case(None, [(JobRow.due > JobRow.queued, JobRow.due)], JobRow.queued)
+    return depths, JobRow.select(fn.MIN(since)).where(JobRow.state == State.WAITING, JobRow.due <= time.time()).scalar()
 
 
 def _held(job: Job) -> Any:

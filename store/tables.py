@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import astuple
 from typing import Any
 
-from peewee import AutoField, BlobField, BooleanField, CompositeKey, DoubleField, IntegerField, Model, TextField
+from peewee import AutoField, BooleanField, CompositeKey, DoubleField, Field, IntegerField, Model, TextField
 
 from store.database import database
 from store.domain import Alternative, Reaction
@@ -19,6 +19,10 @@ class JsonField(TextField):
 
     def python_value(self, value: str) -> Any:
         return json.loads(value)
+
+
+class BytesField(Field):  # type: ignore[type-arg]
+    """Both drivers take plain bytes. Peewee's own field wraps them for one, and so cannot copy to the other."""
 
 
 def tuple_field(item: Callable[[Any], object] = str) -> Any:
@@ -129,8 +133,8 @@ class RecordRow(GuardedRow):
 class VectorRow(NumberedRow):
     item = IntegerField()
     model = TextField()
-    signs = BlobField()
-    data = BlobField()
+    signs = BytesField()
+    data = BytesField()
 
 
 class RecordVectorRow(VectorRow):
@@ -225,3 +229,20 @@ class CardRow(Row):
     shown = TextField()
     silent = BooleanField()
     expires = BooleanField()
+
+
+class TokenRow(NumberedRow):
+    name = TextField()
+    hash = TextField()
+    scopes = TextField()
+    write = BooleanField()
+    expires_at = TextField(null=True)
+    slack_user = TextField(null=True)
+    created_at = TextField()
+
+
+# Every table, each after those that it refers to.
+ALL: tuple[Any, ...] = (
+    *(DocumentRow, PassageRow, RecordRow, RecordVectorRow, PassageVectorRow, ReceiptRow, LinkRow, ClaimRow, EventRow),
+    *(TombstoneRow, JobRow, CursorRow, UsageRow, CardRow, TokenRow),
+)

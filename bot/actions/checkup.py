@@ -1,14 +1,19 @@
 """What `decided doctor` looks at, apart from Slack."""
 
+import os
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bot.actions.searching import model_for
 from bot.actions.syncing import last_runs
 from bot.settings import Settings
 from bot.wording import counted
+from store.errors import DecidedError
 from store.queue import State, open_jobs
 from store.spend import spent
+from store.upkeep import faults
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,17 @@ class Check:
     ok: bool = True
 
 
+def check_store(settings: Settings) -> Iterator[Check]:
+    found = faults()
+    cure = "`decided doctor --rebuild` mends an index; for anything else, restore a backup"
+    yield Check("Store", f"{'; '.join(found)}. {cure}" if found else "whole, and fully indexed", ok=not found)
+    files = [settings.home, *settings.home.glob("decided.db*"), *settings.home.glob(".env")]
+    if exposed := [str(path) for path in files if os.name == "posix" and path.stat().st_mode & 0o077]:
+        yield Check("Home", f"others can read it. Run `chmod go-rwx {shlex.join(exposed)}`", ok=False)
+    model = model_for(settings)
+    yield Check("Search", f"by keyword and by meaning ({settings.embeddings})" if model else "by keyword alone")
+
+
 def check_model(settings: Settings) -> Iterator[Check]:
     if settings.anthropic_api_key:
         yield Check(
@@ -25,6 +41,15 @@ def check_model(settings: Settings) -> Iterator[Check]:
         )
     else:
         yield Check("Claude", "no ANTHROPIC_API_KEY, so only text marked as decided is recorded")
+
+
+def check_search(settings: Settings) -> Iterator[Check]:
+    try:
+        model = model_for(settings)
+    except DecidedError as error:
+        yield Check("Search", str(error), ok=False)
+    else:
+        yield Check("Search", f"by keyword and by meaning, with {settings.embeddings}" if model else "by keyword alone")
 
 
 def check_jobs() -> Iterator[Check]:

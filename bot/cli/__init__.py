@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bot.cli import care, demo, exporting, forgetting, importing, reading, review, running, writing
+from bot.cli import care, demo, exporting, forgetting, importing, reading, review, running, tokens, writing
 from store.errors import DecidedError
 
 SECTIONS = {
@@ -15,7 +15,7 @@ SECTIONS = {
     "Record": writing.COMMANDS + importing.COMMANDS,
     "Keep it true": review.COMMANDS + forgetting.COMMANDS,
     "Export": exporting.COMMANDS,
-    "Run": running.COMMANDS,
+    "Run": running.COMMANDS + tokens.COMMANDS,
     "Look after it": care.COMMANDS,
 }
 

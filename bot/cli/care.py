@@ -1,19 +1,28 @@
 """Commands that look after the installation."""
 
 import sys
+from pathlib import Path
 
 import click
 
-from bot.actions.checkup import check_jobs, check_model, check_sources
+from bot.actions.checkup import check_jobs, check_model, check_sources, check_store
+from bot.actions.searching import embed
 from bot.cli.opening import opened
-from bot.cli.output import say
+from bot.cli.output import progress_bars, say
+from bot.wording import counted
+from store.upkeep import back_up, copy_store, rebuild_indexes
 
 
 @click.command("doctor")
-def doctor_command() -> None:
+@click.option("--rebuild", is_flag=True, help="First rebuild the search indexes and vectors.")
+def doctor_command(rebuild: bool) -> None:
     """Check the store, the sources and Slack."""
     settings = opened()
-    checks = [*check_jobs(), *check_model(settings), *check_sources(settings)]
+    if rebuild:
+        rebuild_indexes()
+        with progress_bars() as progress:
+            embed(settings, progress)
+    checks = [*check_store(settings), *check_jobs(), *check_model(settings), *check_sources(settings)]
     if settings.slack_bot_token:
         from bot.slack.checkup import check_slack
 
@@ -21,7 +30,24 @@ def doctor_command() -> None:
     for check in checks:
         mark = click.style("ok  ", fg="green") if check.ok else click.style("FAIL", fg="red")
         say(f"{mark}  {check.subject}: {check.finding}")
-    sys.exit(not all(check.ok for check in checks))
+    sys.exit(int(not all(check.ok for check in checks)))
 
 
-COMMANDS: list[click.Command] = [doctor_command]
+@click.command("backup")
+@click.argument("file", type=click.Path(path_type=Path))
+def backup_command(file: Path) -> None:
+    """Write the whole store to one SQLite file, safely while serving."""
+    settings = opened()
+    back_up(file.absolute())
+    say(f"Wrote {file}. To restore, stop decided and put it in an empty {settings.home} as decided.db.")
+
+
+@click.command("copy")
+@click.argument("url")
+def copy_command(url: str) -> None:
+    """Copy the whole store into an empty PostgreSQL database."""
+    opened()
+    say(f"Copied {counted(copy_store(url), 'record')}. Set DATABASE_URL to that address to use them.")
+
+
+COMMANDS: list[click.Command] = [doctor_command, backup_command, copy_command]

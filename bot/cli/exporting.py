@@ -39,7 +39,7 @@ def say_exported(exported: "Exported", folder: Path) -> None:
     for path in exported.edited:
         warn(f"Left {path} alone: someone has edited it. `decided import adr` brings an edit into its record.")
     for path in exported.removed:
-        warn(f"Removed {path}: its record was dismissed or forgotten.")
+        warn(f"Removed {path}: its record was dismissed, forgotten or merged into another.")
     say(f"{len(exported.written):,} written, {len(exported.unchanged):,} unchanged in {folder}")
 
 

@@ -29,7 +29,7 @@ def forget_command(record_id: str | None, person: str | None, yes: bool) -> None
         _person(viewer, person, yes)
     else:
         forget(viewer, record_id or "")
-    if left := see_through(SCRUB_JOB, SCRUB_JOB, lambda _job: scrub()):
+    if left := see_through(SCRUB_JOB, SCRUB_JOB, lambda _job: scrub(thorough=True)):
         raise DecidedError(f"It is erased, but still in the database's files. {left.error} Run `decided jobs --retry`.")
     say("Erased. Backups, exported files and the sources themselves still have it.")
 

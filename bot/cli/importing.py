@@ -40,9 +40,7 @@ def cost_options(command: options.Command) -> options.Command:
 
 def import_options(command: options.Command) -> options.Command:
     private = click.option("--private/--public", default=None, help="Keep it from agents, or open it again.")
-    model = click.option(
-        "--no-model", "model", is_flag=True, flag_value=False, default=True, help="Never send it to Claude."
-    )
+    model = click.option("--model/--no-model", default=None, help="Let Claude read it again, or never.")
     return options.project(private(model(cost_options(command))))
 
 
@@ -84,12 +82,9 @@ def sync_command(wanted: Options) -> None:
     if not (settings.sources or settings.exports):
         raise DecidedError(f"No source is configured. Add a [[sources]] table to {settings.config_file}.")
     for source in settings.sources:
-        try:
-            with progress_bars() as progress:
-                report = store_source(settings, source, wanted, progress)
-        except DecidedError as error:
-            report = Report(failed=[Unreadable(source.name, str(error))])
-        say(f"{source.name}: {counts(report)}")
+        with progress_bars() as progress:
+            report = store_source(settings, source, wanted, progress)
+        say(f"{source.name}: {counts(_with_stop(report, source.name))}")
         for name in ("skipped", "failed", "documents", "unread", "estimate"):
             setattr(total, name, getattr(total, name) + getattr(report, name))
     with progress_bars() as progress:
@@ -97,7 +92,10 @@ def sync_command(wanted: Options) -> None:
     for export in () if wanted.dry_run else settings.exports:
         from bot.actions.exporting import export_configured
 
-        say_exported(export_configured(settings, export), export.path)
+        try:
+            say_exported(export_configured(settings, export), export.path)
+        except DecidedError as error:
+            total.failed.append(Unreadable(f"export to {export.path}", str(error)))
     _conclude(settings, total, wanted)
 
 
@@ -111,8 +109,7 @@ def reextract_command(wanted: Options) -> None:
     with progress_bars() as progress:
         report = reextract(settings, wanted, progress)
     if not wanted.dry_run:
-        read = len(report.unread) - len(report.failed) - len(report.waiting)
-        say(f"Claude read {counted(read, 'document')}; {len(report.failed):,} failed")
+        say(f"Claude read {counted(report.changes.total(), 'document')}; {len(report.failed):,} failed")
     _conclude(settings, report, wanted)
 
 
@@ -121,10 +118,20 @@ def _import(wanted: Options, store: Callable[[Settings, Progress], Report]) -> N
     with progress_bars() as progress:
         report = store(settings, progress)
         finish_reading(settings, report, progress)
-    say(counts(report))
-    if not (report.documents or report.skipped or report.failed):
+    nothing = not (report.changes or report.unread or report.skipped or report.failed)
+    if nothing and report.stopped:
+        raise report.stopped
+    say(counts(_with_stop(report, "to read the rest")))
+    if nothing:
         warn("Nothing new was found there that this importer reads.")
     _conclude(settings, report, wanted)
+
+
+def _with_stop(report: Report, what: str) -> Report:
+    """A source that broke off counts as one more failure."""
+    if report.stopped:
+        report.failed.append(Unreadable(what, str(report.stopped)))
+    return report
 
 
 def _conclude(settings: Settings, report: Report, wanted: Options) -> None:

@@ -1,12 +1,16 @@
 """What a command starts from: the settings, the open store, and who is looking."""
 
 import getpass
+import logging
 import os
 
+from bot.actions.reading import Reader, StoreReader
 from bot.settings import Settings, load_settings
 from store.access import EVERYTHING, Viewer
 from store.database import open_store
 from store.errors import DecidedError
+
+log = logging.getLogger(__name__)
 
 
 def opened(settings: Settings | None = None) -> Settings:
@@ -15,6 +19,8 @@ def opened(settings: Settings | None = None) -> Settings:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise DecidedError(f"Cannot use {settings.home}: {error.strerror}. Set DECIDED_HOME to a folder.") from error
+    if settings.url:
+        log.warning("This uses the local store: only ask, why, list and show read from DECIDED_URL.")
     open_store(settings.store_url)
     return settings
 
@@ -30,6 +36,22 @@ def operator(scopes: str | None = None, settings: Settings | None = None) -> Vie
 def audience(name: str, scopes: str | None, settings: Settings) -> Viewer:
     """Whoever reads what leaves the terminal sees what is public, unless the operator widens it."""
     return Viewer(name, may_write=True).granted(scopes or settings.scopes).narrowed(settings.scopes)
+
+
+def reader(scopes: str | None, *, for_others: bool = False) -> Reader:
+    """Of the team's server if one is named, or else of the store. What is for others' eyes is public by default."""
+    settings = load_settings()
+    if not settings.url:
+        viewer = audience("reader", scopes, opened(settings)) if for_others else operator(scopes, opened(settings))
+        return StoreReader(settings, viewer)
+    from bot.cli.remote import ServerReader
+
+    if not settings.token:
+        raise DecidedError("DECIDED_URL is set without DECIDED_TOKEN. Get a token with `/decided token` in Slack.")
+    public = for_others and audience("reader", scopes, settings).cleared != EVERYTHING
+    return ServerReader(
+        settings.url, settings.token, ",".join(filter(None, (settings.scopes, scopes, "exclude_private" * public)))
+    )
 
 
 def _login() -> str:

@@ -91,7 +91,8 @@ def counts(report: Report) -> str:
 def estimate_line(estimate: Estimate, model: str) -> str:
     tokens = f"about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out"
     sent = f"{counted(estimate.documents, 'document')} would go to {model}"
-    return f"Dry run, nothing was stored or sent. {sent}: {tokens}, about ${estimate.dollars:,.2f}."
+    more = "Comparing a new record with similar ones may add one short call."
+    return f"Dry run, nothing was stored or sent. {sent}: {tokens}, about ${estimate.dollars:,.2f}.\n{more}"
 
 
 def tell_troubles(settings: Settings, report: Report) -> None:

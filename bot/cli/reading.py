@@ -6,18 +6,16 @@ from pathlib import Path
 import click
 
 from bot.actions.governing import located
-from bot.actions.searching import ask, embed, search_lines
+from bot.actions.reading import StoreReader
+from bot.actions.searching import embed, search_lines
 from bot.cli import options
-from bot.cli.opening import audience, opened, operator
+from bot.cli.opening import opened, operator, reader
 from bot.cli.output import progress_bars, say, say_answer, say_block, say_json, say_records, warn
 from bot.texts import event_line, lines_text, record_text, stats_text
 from bot.wording import counted, record_json
 from importers.git import changed_files
 from store.domain import Answer, Hit
 from store.filters import Filters
-from store.governing import governing
-from store.history import history
-from store.records import find_record, list_records
 from store.spend import spent
 from store.stats import source_counts, stats
 
@@ -32,10 +30,11 @@ BEFORE_A_SEARCH = 2000  # Rows embedded at most: a few seconds' worth. The rest 
 @options.as_json
 def ask_command(question: tuple[str, ...], limit: int, filters: Filters, scopes: str | None, as_json: bool) -> None:
     """Find the records that answer a question."""
-    settings = opened()
-    with progress_bars() as progress:
-        embed(settings, progress, most=BEFORE_A_SEARCH)
-    say_answer(ask(settings, operator(scopes, settings), " ".join(question), filters, limit), as_json)
+    memory = reader(scopes)
+    if isinstance(memory, StoreReader):
+        with progress_bars() as progress:
+            embed(memory.settings, progress, most=BEFORE_A_SEARCH)
+    say_answer(memory.ask(" ".join(question), filters, limit), as_json)
 
 
 @click.command("search")
@@ -65,7 +64,7 @@ def search_command(query: tuple[str, ...], limit: int, project: str | None, scop
 @options.as_json
 def list_command(everything: bool, limit: int, filters: Filters, scopes: str | None, as_json: bool) -> None:
     """List records, newest first."""
-    records = list_records(operator(scopes), filters, None if everything else limit + 1)
+    records = reader(scopes).records(filters, None if everything else limit + 1)
     shown = records if everything else records[:limit]
     say_records(shown, as_json, "No records. Add some with `decided import` or `decided add`, or loosen the filters.")
     if len(shown) < len(records):
@@ -78,8 +77,7 @@ def list_command(everything: bool, limit: int, filters: Filters, scopes: str | N
 @options.as_json
 def show_command(record_id: str, scopes: str | None, as_json: bool) -> None:
     """Show one record with its receipts and history."""
-    viewer = operator(scopes)
-    record, events = find_record(viewer, record_id), history(viewer, record_id)
+    record, events = reader(scopes).show(record_id)
     if as_json:
         say_json(record_json(record) | {"history": [asdict(event) for event in events]})
     else:
@@ -102,8 +100,7 @@ def why_command(
     files = located(paths, Path.cwd())
     if diff:
         files = replace(files, paths=tuple(changed_files(Path.cwd(), diff)))
-    viewer = audience("comment", scopes, opened()) if diff else operator(scopes)
-    records = governing(viewer, files.paths, repository=files.repository, project=project, limit=limit)
+    records = reader(scopes, for_others=bool(diff)).why(files, project, limit)
     if as_json:
         say_json([record_json(record) for record in records])
     elif diff:

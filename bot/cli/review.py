@@ -1,7 +1,6 @@
 """Commands that keep records true."""
 
 import sys
-from datetime import datetime
 from typing import Any
 
 import click
@@ -13,8 +12,7 @@ from bot.cli.output import say, say_block, say_json, say_record
 from bot.texts import hit_text
 from bot.wording import QUESTIONS, listed, record_json
 from store.access import Viewer
-from store.domain import Hit, Reach, Record, Relation, Status
-from store.linking import link, unlink
+from store.domain import Hit, Reach, Record, Status
 from store.records import find_record
 
 
@@ -33,10 +31,11 @@ def review_command(
     """
     viewer = operator()
     if pair := accept or decline:
-        (review.accept if accept else unlink)(viewer, *pair)
+        (review.accept if accept else review.undo_link)(viewer, *pair)
         say_block(hit_text(Hit(find_record(viewer, pair[0]))))
         return
-    queue = review.review_queue(viewer.narrowed(project and f"project:{project}"), limit)
+    viewer = viewer.narrowed(project and f"project:{project}")
+    queue = review.review_queue(viewer, limit)
     if as_json:
         pairs = [
             {"relation": s.relation, "newer": record_json(s.newer), "older": record_json(s.older)}
@@ -51,7 +50,7 @@ def review_command(
     elif not (queue.suggestions or queue.unreviewed or queue.due):
         say("Nothing awaits review.")
     elif sys.stdin.isatty():
-        _walk(viewer, queue)
+        _walk(viewer, limit)
     else:
         _list(queue)
 
@@ -71,15 +70,16 @@ def _list(queue: review.Queue) -> None:
             say_record(record)
 
 
-def _walk(viewer: Viewer, queue: review.Queue) -> None:
-    for each in queue.suggestions:
+def _walk(viewer: Viewer, limit: int) -> None:
+    """Each list is read when its turn comes, since an answer may settle what was further down."""
+    for each in review.review_queue(viewer, limit).suggestions:
         answer = _asked([each.newer, each.older], f"{QUESTIONS[each.relation]} [y]es, [n]o, [s]kip", "yns")
         if answer != "s":
-            (review.accept if answer == "y" else unlink)(viewer, each.newer.id, each.older.id)
-    for record in queue.unreviewed:
+            (review.accept if answer == "y" else review.undo_link)(viewer, each.newer.id, each.older.id)
+    for record in review.review_queue(viewer, limit).unreviewed:
         if (answer := _asked([record], "[c]onfirm, [d]ismiss, [s]kip", "cds")) != "s":
             (review.confirm if answer == "c" else review.dismiss)(viewer, record.id)
-    for record in queue.due:
+    for record in review.due_for_revisit(viewer, limit):
         say_block("\n" + hit_text(Hit(record), 900))
         if outcome := click.prompt(
             f"It was to be revisited on {record.revisit_on}. How did it turn out?", default="", show_default=False
@@ -110,6 +110,10 @@ def dismiss_command(record_id: str, as_json: bool) -> None:
     say_record(review.dismiss(operator(), record_id), as_json)
 
 
+def _day(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    return value and options.day(options.DATE.convert(value, option, context))
+
+
 @click.command("edit")
 @options.record_id
 @click.option("--title", help="The choice in a few words.")
@@ -122,17 +126,13 @@ def dismiss_command(record_id: str, as_json: bool) -> None:
 @options.project
 @click.option("--status", type=options.choice(Status), help="What the team did.")
 @click.option("--reach", type=options.choice(Reach), help="Whether it matters beyond its thread.")
-@click.option("--revisit-on", type=options.DATE, metavar="DATE", help="When to look at it again.")
+@click.option("--revisit-on", callback=_day, metavar="DATE", help="When to look at it again.")
 @click.option("--revisit-if", help="On what condition.")
 @click.option("--publish", is_flag=True, help="Make a private record public; its receipts stay private.")
 @options.as_json
-def edit_command(record_id: str, revisit_on: datetime | None, publish: bool, as_json: bool, **fields: Any) -> None:
+def edit_command(record_id: str, publish: bool, as_json: bool, **fields: Any) -> None:
     """Change a record, and so confirm it. An empty value clears a field."""
-    given = {
-        name: value
-        for name, value in (fields | {"revisit_on": options.day(revisit_on)}).items()
-        if value not in (None, ())
-    }
+    given = {name: value for name, value in fields.items() if value not in (None, ())}
     if not (given or publish):
         raise click.UsageError("Name a field to change, such as --title.")
     given |= {name: listed(given[name]) for name in given.keys() & {"tags", "files"}}
@@ -158,10 +158,7 @@ def outcome_command(record_id: str, text: str, as_json: bool) -> None:
 def supersede_command(old: str, new: str, undo: bool, as_json: bool) -> None:
     """Mark one record as replaced by another."""
     viewer = operator()
-    if undo:
-        unlink(viewer, new, old)
-    else:
-        link(viewer, new, old, Relation.SUPERSEDES)
+    (review.undo_link if undo else review.supersede)(viewer, old, new)
     say_record(find_record(viewer, old), as_json)
 
 

@@ -10,7 +10,7 @@ from bot.actions.importing import Options
 from bot.actions.review import set_outcome
 from bot.actions.searching import ask
 from bot.mcp.tools import Caller, Count, Lines, Names, Toolset
-from bot.texts import answer_text, headline, hit_text, record_text, stats_text, within
+from bot.texts import CHARACTERS_A_TOKEN, answer_text, headline, hit_text, record_text, stats_text, within
 from bot.wording import NO_MODEL, link_line, listed
 from importers.notes import pasted
 from importers.typed import alternatives_in
@@ -25,13 +25,15 @@ from store.stats import stats
 TOOLS = Toolset()
 MOST_RECORDS = 50
 LIST_TOKENS = 4000
+CUT = "\n\n[Text was cut at …; get_decision has the rest.]"
 
 
 @TOOLS.tool()
 def query_context(caller: Caller, query: str, limit: Count = 5, project: str = "", scopes: Names = "") -> str:
     """Find what the team decided about something, and why. Ask in plain words."""
     viewer, filters = caller.viewer.narrowed(scopes), Filters(project=project)
-    return answer_text(ask(caller.settings, viewer, query, filters, min(limit, MOST_RECORDS)), LIST_TOKENS)
+    answer = ask(caller.settings, viewer, query, filters, min(limit, MOST_RECORDS))
+    return _noting_cuts(answer_text(answer, LIST_TOKENS))
 
 
 @TOOLS.tool()
@@ -41,9 +43,8 @@ def get_context(
     """The current decisions that govern a file, most specific first. Call it before you edit the file."""
     files = located([scope], caller.folder) if caller.folder else Files((scope,), None)
     records = governing(caller.viewer, files.paths if scope else None, repository=files.repository, limit=10)
-    return (
-        within([hit_text(Hit(record)) for record in records], min(max_tokens, LIST_TOKENS)) or "Nothing governs that."
-    )
+    tokens = min(max_tokens, LIST_TOKENS) - len(CUT) // CHARACTERS_A_TOKEN - 1
+    return _noting_cuts(within([hit_text(Hit(record)) for record in records], tokens)) or "Nothing governs that."
 
 
 @TOOLS.tool()
@@ -114,3 +115,7 @@ def update_outcome(caller: Caller, id: str, outcome: str) -> str:
 def memory_stats(caller: Caller) -> str:
     """Totals by source and project."""
     return stats_text(stats(caller.viewer))
+
+
+def _noting_cuts(text: str) -> str:
+    return text + CUT if "…" in text else text

@@ -61,6 +61,10 @@ def stdio_server(settings: Settings, viewer: Viewer) -> Server:
     return Server(core.TOOLS.tools, lambda: caller)
 
 
+def http_server(settings: Settings, caller: Callable[[], Caller]) -> Server:
+    return Server([tool for tool in core.TOOLS.tools if not tool.touches_files], caller)
+
+
 def _bound(tool: Tool, caller: Callable[[], Caller]) -> Callable[..., str]:
     @wraps(tool.function)
     def call(**arguments: Any) -> str:

@@ -9,15 +9,19 @@ from bot.wording import NOTHING_ON_RECORD
 from importers.slack.live import slack_errors
 from store.access import Viewer
 from store.domain import Reach
+from store.errors import NotAllowed
 from store.filters import Filters
 from store.linking import Suggestion, suggestions
 from store.records import list_records
+from store.tokens import Token, create_token, in_days
 
 HELP = """\
 `/decided why did we …?` answers you alone.
 `/decide We will …` records a decision; `/decide` alone opens a form.
 To capture a thread: react with {emoji}, mention the bot, use the *Record decision* shortcut or `/decide <link>`.
-`/decide watch`, `/decide watch silently` and `/decide unwatch` set whether the bot reads along here."""
+`/decide watch`, `/decide watch silently` and `/decide unwatch` set whether the bot reads along here.
+`/decided token` gives you a token for your agent and the console; `/decided token write` one that may write."""
+TOKEN_DAYS = 30
 UNCHECKED = "Slack could not confirm what you may see, so some records may be missing. Try again shortly."
 
 
@@ -28,6 +32,9 @@ def help_text(team: Team) -> str:
 def answer(team: Team, asker: Asker, question: str) -> None:
     if question.lower() in ("", "help"):
         team.tell(asker, help_text(team))
+        return
+    if question.lower() in ("token", "token write"):
+        _give_token(team, asker, write=question.lower() != "token")
         return
     viewer, checked = team.careful_viewer(asker)
     team.tell(
@@ -47,6 +54,16 @@ def publish_home(team: Team, asker: Asker, question: str = "") -> None:
     groups += [[header("Recent decisions"), *(recent or [section("None yet.")])], [context(help_text(team))]]
     with slack_errors():
         team.client.views_publish(user_id=asker.user, view={"type": "home", "blocks": fitted(groups, 100)})
+
+
+def _give_token(team: Team, asker: Asker, *, write: bool) -> None:
+    if not team.reader.is_member(asker.user):
+        raise NotAllowed("Only a full member of the team gets a token.")
+    secret = create_token(Token(f"slack-{asker.user}", "", write, in_days(TOKEN_DAYS), asker.user))
+    rights = "reads and writes" if write else "reads"
+    team.tell(
+        asker, f"`{secret}`\nThis token {rights} what you see in Slack, for {TOKEN_DAYS} days. It replaces your last."
+    )
 
 
 def _caveat(checked: bool) -> list[Block]:

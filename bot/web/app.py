@@ -1,31 +1,57 @@
-"""The routes."""
+"""The routes, put together."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from starlette.applications import Starlette
+from anyio.to_thread import current_default_thread_limiter
+from fastapi import FastAPI
 from starlette.concurrency import run_in_threadpool
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from bot.settings import Settings
-from store.database import generation
-from store.errors import DecidedError
+from bot.web import api, failures, health
+from bot.web.agents import McpRoute
+from bot.web.gate import Gate
+from bot.web.guard import Guard
 
 if TYPE_CHECKING:
     from slack_bolt import App
 
+MAX_BODY_BYTES = 4 * 2**20
+THREADS = 12  # Each holds a database connection.
 
-def web_app(settings: Settings, bolt: "App | None", worker_alive: Callable[[], bool]) -> Starlette:
-    def health(_request: Request) -> Response:
-        try:
-            generation()
-        except DecidedError:
-            return PlainTextResponse("The database does not answer.", 503)
-        return PlainTextResponse("ok") if worker_alive() else PlainTextResponse("The worker has stopped.", 503)
 
-    return Starlette(routes=[Route("/healthz", health), *([_slack_route(bolt)] if bolt else [])])
+def web_app(settings: Settings, bolt: "App | None", worker_alive: Callable[[], bool]) -> FastAPI:
+    gate = Gate(settings)
+    mcp = McpRoute(gate, MAX_BODY_BYTES)
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        current_default_thread_limiter().total_tokens = THREADS
+        async with mcp.server.session_manager.run():
+            yield
+
+    app = FastAPI(
+        title="decided",
+        version=version("decided"),
+        lifespan=lifespan,
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.gate, app.state.worker_alive = gate, worker_alive
+    app.router.routes += [Route("/mcp", mcp), *([_slack_route(bolt)] if bolt else [])]
+    for router in (health.router, api.router):
+        app.include_router(router)
+    failures.explain_in(app)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    app.add_middleware(Guard, hosts=settings.allowed_hosts)
+    return app
 
 
 def _slack_route(bolt: "App") -> Route:

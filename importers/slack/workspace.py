@@ -39,7 +39,9 @@ class Person:
         return cls(
             name=profile.get("real_name") or user.get("real_name") or profile.get("display_name") or user.get("name"),
             bot=bool(user.get("is_bot")),
-            guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
+            guest=any(
+                map(user.get, ("is_restricted", "is_ultra_restricted", "deleted"))
+            ),  # Whoever has left is no member.
             team=user.get("team_id"),
         )
 

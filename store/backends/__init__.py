@@ -1,8 +1,10 @@
 """The seam: all that differs between SQLite and PostgreSQL."""
 
+import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any, ClassVar
 
 from peewee import Database, DatabaseError, IntegrityError, InterfaceError
@@ -24,6 +26,10 @@ class Backend(Database, ABC):
         """A transaction that may read and then write."""
 
     @abstractmethod
+    def snapshot(self) -> AbstractContextManager[object]:
+        """Reads within it see the store as it was at one moment, and hold up no writer."""
+
+    @abstractmethod
     def migrating(self) -> AbstractContextManager[object]:
         """Keeps every other process from migrating."""
 
@@ -33,6 +39,9 @@ class Backend(Database, ABC):
 
     @abstractmethod
     def create_index(self, index: str) -> None: ...
+
+    @abstractmethod
+    def drop_index(self, index: str) -> None: ...
 
     @abstractmethod
     def add_to_index(self, index: str, entries: Sequence[tuple[int, Sequence[str]]]) -> None: ...
@@ -45,11 +54,26 @@ class Backend(Database, ABC):
     def vocabulary(self, index: str) -> list[str]: ...
 
     @abstractmethod
-    def scrub(self, indexes: Sequence[str]) -> None:
+    def scrub(self, indexes: Sequence[str], *, thorough: bool) -> None:
         """Take what was deleted out of the files on disk."""
 
     @abstractmethod
+    def faults(self, indexes: Sequence[str]) -> list[str]:
+        """What the database itself finds wrong with its files."""
+
+    @abstractmethod
+    def continue_numbering(self, table: str) -> None:
+        """After rows were inserted with numbers of their own."""
+
+    @abstractmethod
     def cure(self) -> str: ...
+
+    def copy_to(self, file: Path) -> bool:
+        """Write a SQLite copy by a way of its own, if it has one."""
+        return False
+
+    def cause(self, error: Exception) -> str:
+        return str(error).partition("\n")[0]
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -57,9 +81,8 @@ class Backend(Database, ABC):
             yield
         except IntegrityError:
             raise
-        except (DatabaseError, InterfaceError) as error:
-            cause = str(error).partition("\n")[0]
-            raise StoreUnavailable(f"The database failed: {cause}. {self.cure()}") from error
+        except (DatabaseError, InterfaceError, sqlite3.Error) as error:
+            raise StoreUnavailable(f"The database failed: {self.cause(error)}. {self.cure()}") from error
 
     def connect(self, reuse_if_open: bool = False) -> bool:
         with self.explained():

@@ -1,22 +1,27 @@
 """SQLite with WAL and FTS5: the store of one machine."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
 from filelock import FileLock
 from peewee import SqliteDatabase
 
-from store.backends import Backend
+from store.backends import Backend, StoreUnavailable
 
 LOCK_WAIT_SECONDS = 60
 CACHE_KIB = 16_000  # For each connection, at most.
 
 
 class Sqlite(Backend, SqliteDatabase):
-    column_types: ClassVar[Mapping[str, str]] = {"serial": "INTEGER PRIMARY KEY AUTOINCREMENT", "blob": "BLOB"}
+    column_types: ClassVar[Mapping[str, str]] = {
+        "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+        "blob": "BLOB",
+        "text": "TEXT",
+    }
 
     def __init__(self, path: Path) -> None:
         if not path.exists():
@@ -29,6 +34,11 @@ class Sqlite(Backend, SqliteDatabase):
     @contextmanager
     def writing(self) -> Iterator[None]:
         with self.turn, self.explained(), self.atomic("IMMEDIATE"):
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        with self.explained(), self.atomic():
             yield
 
     @contextmanager
@@ -51,6 +61,10 @@ class Sqlite(Backend, SqliteDatabase):
         self.execute_sql(f"CREATE VIRTUAL TABLE {index}_instances USING fts5vocab({index}, instance)")
         self.execute_sql(f"CREATE VIRTUAL TABLE {index}_terms USING fts5vocab({index}, row)")
 
+    def drop_index(self, index: str) -> None:
+        for table in (f"{index}_terms", f"{index}_instances", index):
+            self.execute_sql(f"DROP TABLE IF EXISTS {table}")
+
     def add_to_index(self, index: str, entries: Sequence[tuple[int, Sequence[str]]]) -> None:
         for number, terms in entries:
             self.execute_sql(f"INSERT INTO {index} (rowid, terms) VALUES (?, ?)", (number, " ".join(terms)))
@@ -62,12 +76,30 @@ class Sqlite(Backend, SqliteDatabase):
     def vocabulary(self, index: str) -> list[str]:
         return [term for (term,) in self.execute_sql(f"SELECT term FROM {index}_terms")]
 
-    def scrub(self, indexes: Sequence[str]) -> None:
+    def scrub(self, indexes: Sequence[str], *, thorough: bool) -> None:
         # FTS5 only marks a row as deleted; merging its segments drops the words, and the log holds old pages.
         with self.writing():
             for index in indexes:
                 self.execute_sql(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
         self.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def faults(self, indexes: Sequence[str]) -> list[str]:
+        found = [fault for (fault,) in self.execute_sql("PRAGMA integrity_check(5)") if fault != "ok"]
+        found += {f"rows of {table} refer to nothing" for table, *_ in self.execute_sql("PRAGMA foreign_key_check")}
+        for index in indexes:
+            try:
+                self.execute_sql(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
+            except StoreUnavailable:
+                found.append(f"{index} is damaged")
+        return found
+
+    def continue_numbering(self, table: str) -> None:
+        """SQLite does so by itself."""
+
+    def copy_to(self, file: Path) -> bool:
+        with self.explained(), closing(sqlite3.connect(file)) as copy:
+            self.connection().backup(copy)  # type: ignore[no-untyped-call]
+        return True
 
     def cure(self) -> str:
         return (

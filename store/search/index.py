@@ -15,17 +15,21 @@ _FILE_NUMBER = re.compile(r"(?:^|/)(?:adr[-_ ]?)?(\d{1,5})(?!\d)[^/]*$", re.IGNO
 
 
 def index_record(row: RecordRow, ref: str) -> None:
+    found = record_terms(row, ref)
+    unindex(RECORD_INDEX, [row.number])
+    backend().add_to_index(RECORD_INDEX, [(row.number, found)])
+    delete(RecordVectorRow, item=row.number)
+    update(RecordRow, row.number, length=len(found), embedded="")
+
+
+def record_terms(row: RecordRow, ref: str) -> list[str]:
     """Receipts are left out: they may be more closed than the record."""
     options = [text for alternative in row.alternatives for text in (alternative.option, alternative.why_rejected)]
     body = [row.decision, row.reasoning, row.context, *options, row.consequences, row.notes, row.outcome, *row.tags]
     heading = row.title
     if row.source == "adr" and (number := adr_number(ref)) is not None:
         heading += f" ADR-{number}"
-    found = terms(heading) * TITLE_WEIGHT + terms("\n".join(body))
-    unindex(RECORD_INDEX, [row.number])
-    backend().add_to_index(RECORD_INDEX, [(row.number, found)])
-    delete(RecordVectorRow, item=row.number)
-    update(RecordRow, row.number, length=len(found), embedded="")
+    return terms(heading) * TITLE_WEIGHT + terms("\n".join(body))
 
 
 def adr_number(ref: str) -> int | None:

@@ -1,0 +1,70 @@
+"""Reading from the team's server, with DECIDED_URL and DECIDED_TOKEN."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+from urllib.parse import quote
+
+import httpx2
+from pydantic import TypeAdapter
+
+from bot.actions.governing import Files
+from store.domain import Answer, Event, Hit, Record
+from store.errors import DecidedError
+from store.filters import Filters
+
+PAGE = 500
+_RECORDS, _EVENTS = TypeAdapter(list[Record]), TypeAdapter(list[Event])
+
+
+@dataclass(frozen=True)
+class ServerReader:
+    url: str
+    token: str
+    scopes: str
+
+    def ask(self, question: str, filters: Filters, limit: int) -> Answer:
+        answer = self._call("ask", {"q": question, "limit": min(limit, PAGE), **_query(filters)})
+        results = zip(_RECORDS.validate_python(answer["results"]), answer["results"], strict=True)
+        return Answer(tuple(Hit(record, tuple(sent["lines"])) for record, sent in results), answer["confident"])
+
+    def why(self, files: Files, project: str | None, limit: int) -> list[Record]:
+        return _RECORDS.validate_python(
+            self._call("why", {}, asdict(files) | {"project": project, "limit": min(limit, PAGE)})
+        )
+
+    def show(self, record_id: str) -> tuple[Record, list[Event]]:
+        shown = self._call(f"records/{quote(record_id, safe='').replace('.', '%2E') or '-'}", {})
+        return _RECORDS.validate_python([shown])[0], _EVENTS.validate_python(shown["history"])
+
+    def records(self, filters: Filters, limit: int | None, offset: int = 0) -> list[Record]:
+        found: list[Record] = []
+        while wanted := PAGE if limit is None else min(PAGE, limit - len(found)):
+            page = self._call("records", {"limit": wanted, "offset": offset + len(found), **_query(filters)})
+            found += _RECORDS.validate_python(page)
+            if len(page) < wanted:
+                break
+        return found
+
+    def _call(self, route: str, query: dict[str, Any], body: object = None) -> Any:
+        try:
+            response = httpx2.request(
+                "POST" if body else "GET",
+                f"{self.url.rstrip('/').removesuffix('/mcp')}/api/{route}",
+                params=query | {"scopes": self.scopes},
+                json=body,
+                headers={"Authorization": f"Bearer {quote(self.token.strip())}"},
+                timeout=30,
+            )
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise DecidedError(f"Cannot reach {self.url} ({type(error).__name__}). Check DECIDED_URL.") from error
+        if "x-decided" not in response.headers or not response.headers.get("content-type", "").endswith("json"):
+            raise DecidedError(
+                f"What answered at {self.url} (HTTP {response.status_code}) is not decided. Check DECIDED_URL."
+            )
+        if not response.is_success:
+            raise DecidedError(response.json()["error"] + " Check DECIDED_TOKEN." * (response.status_code == 401))
+        return response.json()
+
+
+def _query(filters: Filters) -> dict[str, Any]:
+    return {"tag" if name == "tags" else name: value for name, value in asdict(filters).items() if value}

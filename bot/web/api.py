@@ -1,0 +1,90 @@
+"""The JSON routes for records. They are the command line's reads."""
+
+from dataclasses import asdict
+from datetime import date
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query
+from pydantic import BaseModel, Field
+
+from bot.actions.governing import Files
+from bot.actions.reading import StoreReader
+from bot.web.gate import Bearer, Configured
+from bot.wording import answer_json, listed, record_json
+from store.domain import Kind, Reach, Record, Review, Status
+from store.filters import Filters
+
+router = APIRouter(prefix="/api", tags=["records"])
+
+PAGE = 500
+Limit = Annotated[int, Query(ge=1, le=PAGE)]
+
+
+class Answered(BaseModel):
+    results: list[Record]
+    confident: bool = Field(description="False when nothing on record answers; the results are then near misses.")
+
+
+class Change(BaseModel):
+    paths: tuple[str, ...] = Field(description="From the repository's root.", max_length=10_000)
+    repository: str | None = None
+    project: str | None = None
+    limit: int = Field(20, ge=1, le=PAGE)
+
+
+def filters_of(
+    project: str | None = None,
+    tag: Annotated[list[str] | None, Query()] = None,
+    source: str | None = None,
+    status: Status | None = None,
+    review: Review | None = None,
+    reach: Reach | None = None,
+    kind: Kind | None = None,
+    person: str | None = None,
+    since: date | None = None,
+    until: date | None = None,
+) -> Filters:
+    first, last = (day.isoformat() if day else None for day in (since, until))
+    return Filters(project, listed(tag), source, status, review, reach, kind, person, first, last)
+
+
+def _reader(settings: Configured, viewer: Bearer) -> StoreReader:
+    return StoreReader(settings, viewer)
+
+
+Filtered = Annotated[Filters, Depends(filters_of)]
+Reading = Annotated[StoreReader, Depends(_reader)]
+
+
+def _gives(shape: Any) -> dict[str, Any]:
+    """Described by the domain's types, and written by the same code as `--json`."""
+    return {"response_model": None, "responses": {200: {"model": shape}}}
+
+
+@router.get("/records", **_gives(list[Record]))
+def records(
+    reader: Reading, filters: Filtered, limit: Limit = 50, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
+) -> object:
+    """Newest first."""
+    return [record_json(record) for record in reader.records(filters, limit, offset)]
+
+
+@router.get("/records/{record_id}", **_gives(Record))
+def record(reader: Reading, record_id: str) -> object:
+    """By id or unique prefix, with its `history`."""
+    found, events = reader.show(record_id)
+    return record_json(found) | {"history": [asdict(event) for event in events]}
+
+
+@router.get("/ask", **_gives(Answered))
+def ask(reader: Reading, q: str, filters: Filtered, limit: Limit = 5) -> object:
+    """The records that answer a question, each with the `lines` that do."""
+    return answer_json(reader.ask(q, filters, limit))
+
+
+@router.post("/why", **_gives(list[Record]))
+def why(reader: Reading, change: Change) -> object:
+    """The current decisions that govern these files, most specific first."""
+    return [
+        record_json(each) for each in reader.why(Files(change.paths, change.repository), change.project, change.limit)
+    ]

@@ -1,0 +1,38 @@
+"""A failure as an HTTP response."""
+
+import logging
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+
+from bot.web.gate import TooMany, Unknown
+from store.backends import StoreUnavailable
+from store.errors import DecidedError, NotAllowed, NotFound, TryAgain
+
+log = logging.getLogger(__name__)
+
+STATUSES = {Unknown: 401, NotAllowed: 403, NotFound: 404, TooMany: 429, TryAgain: 503, DecidedError: 400}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
+
+
+def explain_in(app: FastAPI) -> None:
+    for kind in (DecidedError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _respond)
+
+
+def _respond(request: Request, error: Exception) -> Response:
+    status, message = _explained(error)
+    return JSONResponse({"error": message}, status, HEADERS.get(status))
+
+
+def _explained(error: Exception) -> tuple[int, str]:
+    if isinstance(error, RequestValidationError):
+        return 422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()) + "."
+    if isinstance(error, HTTPException):
+        return error.status_code, f"{error.detail}."
+    if isinstance(error, StoreUnavailable):  # Its own message is for the operator, and may name a host.
+        log.warning("%s", error)
+        return 503, "The database is not available. Try again shortly."
+    return next(status for kind, status in STATUSES.items() if isinstance(error, kind)), str(error)

@@ -1,0 +1,77 @@
+"""Who is calling: no token, no data."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
+from bot.settings import Settings
+from store.access import Viewer
+from store.errors import DecidedError
+from store.tokens import Token, find_token
+
+MEMBERSHIP_SECONDS = 60  # How long a personal token may still see a channel that its owner has left.
+
+
+class Unknown(DecidedError):
+    def __init__(self) -> None:
+        super().__init__("The token is missing, wrong, expired or revoked.")
+
+
+class TooMany(DecidedError):
+    pass
+
+
+class Gate:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._member: Callable[[str, float], Viewer | None] = lru_cache(maxsize=1024)(self._ask_slack)
+
+    def admit(self, secret: str) -> tuple[Token, Viewer]:
+        """The viewer is an agent's, which may write but never review."""
+        token = find_token(secret) if secret else None
+        if token is None:
+            raise Unknown
+        if not self._limiter.hit(RateLimitItemPerMinute(self.settings.rate_limit), token.name):
+            raise TooMany(f"This token has made {self.settings.rate_limit} requests within a minute. Wait a little.")
+        viewer = self._member(token.slack_user, time.time() // MEMBERSHIP_SECONDS) if token.slack_user else Viewer("")
+        if viewer is None:
+            raise Unknown
+        viewer = replace(viewer, name=f"token {token.name}", may_write=token.write, may_review=False)
+        return token, viewer.granted(token.scopes).narrowed(self.settings.scopes)
+
+    def _ask_slack(self, user: str, _period: float) -> Viewer | None:
+        """None for someone who is no full member any more."""
+        from bot.slack.team import Asker, Team
+
+        viewer = Team.of(self.settings, patient=False).viewer(Asker(user)) if self.settings.slack_bot_token else None
+        return viewer if viewer and viewer.may_review else None
+
+
+def bearer_of(request: Request) -> str:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def _settings(request: Request) -> Settings:
+    gate: Gate = request.app.state.gate
+    return gate.settings
+
+
+def _bearer(
+    request: Request, _declared: Annotated[object, Depends(HTTPBearer(auto_error=False))], scopes: str = ""
+) -> Viewer:
+    gate: Gate = request.app.state.gate
+    return gate.admit(bearer_of(request))[1].narrowed(scopes)
+
+
+Configured = Annotated[Settings, Depends(_settings)]
+Bearer = Annotated[Viewer, Depends(_bearer)]

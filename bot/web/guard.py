@@ -1,0 +1,60 @@
+"""What every request must pass and every response carries, whatever its route."""
+
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+# Slack signs its requests, and a platform's health check comes under any name.
+ANY_HOST = ("/healthz", "/slack/events")
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+    "X-Decided": "1",
+}
+
+
+class Guard:
+    """A web page on another site must reach nothing here, not even by pointing its own name at this address."""
+
+    def __init__(self, app: ASGIApp, hosts: tuple[str, ...]) -> None:
+        self._app, self._hosts = app, {_name(host) for host in ("localhost", *hosts)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        refusal = (
+            self._refusal(Headers(scope=scope)) if scope["type"] == "http" and scope["path"] not in ANY_HOST else None
+        )
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, headers: Headers) -> JSONResponse | None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not (_name(host) in self._hosts or _is_address(_name(host))):
+            return JSONResponse({"error": "The server does not go by that name. Add it to DECIDED_ALLOWED_HOSTS."}, 421)
+        if origin is not None and origin.partition("://")[2].lower() != host.lower():
+            return JSONResponse({"error": "Requests from other sites are refused."}, 403)
+        return None
+
+
+def _name(host: str) -> str:
+    with suppress(ValueError):
+        return urlsplit(host if "://" in host else f"//{host}").hostname or "?"
+    return "?"
+
+
+def _is_address(name: str) -> bool:
+    with suppress(ValueError):
+        return bool(ip_address(name))
+    return False

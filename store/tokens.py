@@ -1,0 +1,67 @@
+"""Bearer tokens. Only their hashes are stored."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime, timedelta
+
+from store.access import SYSTEM
+from store.database import now, transaction
+from store.errors import DecidedError, NotFound
+from store.tables import TokenRow
+
+PREFIX = "dcd_"  # So that it is masked wherever someone pastes one.
+
+
+@dataclass(frozen=True)
+class Token:
+    name: str
+    scopes: str = ""
+    write: bool = False
+    expires_at: str | None = None
+    slack_user: str | None = None  # A personal token sees what this person would see in Slack.
+    created_at: str = ""
+
+
+def in_days(days: float) -> str:
+    return (datetime.now(UTC) + timedelta(days=days)).isoformat(timespec="seconds")
+
+
+def create_token(token: Token) -> str:
+    """A person's new token replaces their old one."""
+    if not re.fullmatch(r"\w[\w .@-]{0,79}", token.name):
+        raise DecidedError("A token's name takes up to 80 letters, digits, spaces and . @ _ -. Choose another.")
+    SYSTEM.narrowed(token.scopes)
+    secret = PREFIX + secrets.token_hex(24)
+    with transaction():
+        TokenRow.delete().where(TokenRow.name == token.name, TokenRow.slack_user.is_null(False)).execute()
+        values = vars(token) | {"hash": _hash(secret), "created_at": now()}
+        if not TokenRow.insert(**values).on_conflict_ignore().as_rowcount().execute():
+            raise DecidedError(f"A token is called {token.name} already. Revoke it, or choose another name.")
+    return secret
+
+
+def find_token(secret: str) -> Token | None:
+    """Looked up anew for each request, so that revoking takes effect at once."""
+    row = TokenRow.get_or_none(TokenRow.hash == _hash(secret))
+    return _token(row) if row and (row.expires_at or "9") > now() else None
+
+
+def list_tokens() -> list[Token]:
+    return [_token(row) for row in TokenRow.select().order_by(TokenRow.name)]
+
+
+def revoke_token(name: str) -> None:
+    with transaction():
+        if not TokenRow.delete().where(TokenRow.name == name).execute():
+            raise NotFound("No token has that name. `decided token list` shows them.")
+
+
+def _token(row: TokenRow) -> Token:
+    return Token(**{field.name: getattr(row, field.name) for field in fields(Token)})
+
+
+def _hash(secret: str) -> str:
+    """The secret is random, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,114 @@
+"""Checking, rebuilding and copying a whole store."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from peewee import chunked
+
+from store import tables
+from store.backends import Backend
+from store.database import backend, connect, database, write_lock
+from store.errors import DecidedError
+from store.search.index import PASSAGE_INDEX, RECORD_INDEX, record_terms
+from store.search.terms import terms
+from store.tables import DocumentRow, PassageRow, RecordRow
+
+INDEXED: dict[str, Any] = {RECORD_INDEX: RecordRow, PASSAGE_INDEX: PassageRow}
+BATCH = 500
+
+
+def faults() -> list[str]:
+    found = backend().faults(list(INDEXED))
+    with backend().snapshot():
+        for index, rows in INDEXED.items():
+            numbers, entries = f"SELECT number FROM {rows._meta.table_name}", f"SELECT rowid FROM {index}"
+            missing, stray = (
+                backend().execute_sql(f"SELECT count(*) FROM ({one} EXCEPT {other}) AS odd").fetchone()[0]
+                for one, other in ((numbers, entries), (entries, numbers))
+            )
+            found += [f"{index} lacks {missing:,} rows and has {stray:,} stray ones"] if missing or stray else []
+    return found
+
+
+def rebuild_indexes() -> None:
+    """Vectors are made again afterwards, as for new rows."""
+    with write_lock():
+        _index_everything()
+        for rows in INDEXED.values():
+            rows.update(embedded="").execute()
+
+
+def copy_store(url: str) -> int:
+    """All of it, as it is at one moment, into an empty store; or nothing. Gives the number of records."""
+    source, target = backend(), connect(url)
+    try:
+        with source.snapshot(), target.writing():
+            if any(
+                target.execute_sql(f'SELECT 1 FROM "{table._meta.table_name}" LIMIT 1').fetchall()
+                for table in tables.ALL
+            ):
+                raise DecidedError("The target store is not empty, and was left untouched. Name an empty database.")
+            for table in tables.ALL:
+                _copy_table(table, target)
+            database.initialize(target)
+            with write_lock():
+                _index_everything()
+            return int(RecordRow.select().count())
+    finally:
+        database.initialize(source)
+        target.close()
+
+
+def back_up(path: Path) -> None:
+    """As a SQLite store, whatever this one is. The file appears only when it is whole."""
+    if path.exists():
+        raise DecidedError(f"{path} exists, and was left untouched. Name a new file.")
+    draft = path.with_name(f".{path.name}.partial")
+    leftovers = [draft.with_name(draft.name + ending) for ending in ("", "-wal", "-shm", ".lock")]
+    try:
+        _remove(leftovers)
+        draft.touch(mode=0o600)
+        if not backend().copy_to(draft):
+            copy_store(f"sqlite:///{draft}")
+        draft.replace(path)
+        _remove(leftovers)
+    except OSError as error:
+        raise DecidedError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
+    except DecidedError:
+        _remove(leftovers)
+        raise
+
+
+def _remove(paths: list[Path]) -> None:
+    for path in paths:
+        path.unlink(missing_ok=True)
+
+
+def _copy_table(table: Any, target: Backend) -> None:
+    numbered = hasattr(table, "number")
+    for batch in _batches(table) if numbered else chunked(table.select(), BATCH):
+        table.insert_many([row.__data__ for row in batch]).returning().execute(target)
+    if numbered:
+        target.continue_numbering(table._meta.table_name)
+
+
+def _batches(table: Any) -> Iterator[list[Any]]:
+    last = 0
+    while batch := list(table.select().where(table.number > last).order_by(table.number).limit(BATCH)):
+        yield batch
+        last = batch[-1].number
+
+
+def _index_everything() -> None:
+    for index in INDEXED:
+        backend().drop_index(index)
+        backend().create_index(index)
+    for batch in _batches(PassageRow):
+        backend().add_to_index(PASSAGE_INDEX, [(row.number, terms(row.text)) for row in batch])
+    for batch in _batches(RecordRow):
+        sources = DocumentRow.select(DocumentRow.number, DocumentRow.ref).where(
+            DocumentRow.number.in_([r.document for r in batch])
+        )
+        refs = {source.number: source.ref for source in sources}
+        backend().add_to_index(RECORD_INDEX, [(row.number, record_terms(row, refs[row.document])) for row in batch])
