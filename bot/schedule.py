@@ -8,13 +8,13 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from bot.actions.exporting import export_configured
 from bot.actions.importing import Options
-from bot.actions.syncing import failure_of, store_source
+from bot.actions.syncing import SYNC_JOB, failure_of, store_source
 from bot.settings import Settings, Source
 from store.erasing import expire_talk
 from store.errors import DecidedError
 from store.queue import Job, enqueue, forget_done
 
-SYNC_JOB, EXPORT_JOB, TIDY_JOB = "sync", "export", "tidy"
+EXPORT_JOB, TIDY_JOB = "export", "tidy"
 CATCH_UP_JOB, DIGESTS_JOB, REVISITS_JOB = "catch-up", "digests", "revisits"  # These are Slack's.
 DIGEST_AT = time(9)  # On Mondays; revisits are asked about at that time every day.
 
@@ -78,8 +78,10 @@ def last_time(now: datetime, at: time) -> datetime:
 
 def sync(settings: Settings, job: Job) -> None:
     for source in settings.sources:
-        if source.name == job.payload["source"] and (failure := failure_of(store_source(settings, source, Options()))):
-            raise DecidedError(failure)
+        if source.name == job.payload["source"]:
+            report = store_source(settings, source, Options())
+            if failure := failure_of(report):
+                raise report.stopped or DecidedError(failure)  # A rate limit or an outage makes the job wait.
 
 
 def export(settings: Settings, job: Job) -> None:

@@ -74,6 +74,7 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     rate_limit: Annotated[int, Field(ge=1)] = 600  # Requests a minute, for each token and process.
     tools: str = "core"
+    instructions_file: Path = Path(".github/copilot-instructions.md")
     url: str | None = None  # The team's server, for a laptop or CI to read from.
     token: str | None = _named("DECIDED_TOKEN")
 

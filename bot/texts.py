@@ -2,22 +2,34 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from pathlib import Path
 from textwrap import indent
 
 from bot.wording import NOTHING_ON_RECORD, counted, link_line, shorten, standing, telling, weightiest
-from store.domain import Answer, Event, Hit, Lines, Receipt, Record
-from store.stats import Stats
+from store.domain import Answer, Event, Hit, Lines, Passage, Receipt, Record
+from store.entities import Entity, Memory
+from store.lesson_rules import Item
+from store.stats import SourceCount, Stats
 
 CHARACTERS_A_TOKEN = 4
-HIT, SHORTEST_LINE = 480, 90  # Characters: five hits stay under 2,500.
+HIT, SHORTEST_LINE = 470, 90  # Characters: five hits, with the notes around them, stay under 2,500.
+
+
+def tokens_in(characters: int) -> int:
+    return -(-characters // CHARACTERS_A_TOKEN)
+
+
+def fitting(entries: Sequence[str], max_tokens: int, beside: str = "") -> Sequence[str]:
+    """As many whole entries as fit, with room left to say that the rest did not."""
+    room = max_tokens * CHARACTERS_A_TOKEN - len(beside) - 40
+    return entries[: sum(size <= room for size in accumulate(len(entry) + 2 for entry in entries))]
 
 
 def within(entries: Sequence[str], max_tokens: int) -> str:
-    """As many whole entries as fit, and how many did not."""
-    room = max_tokens * CHARACTERS_A_TOKEN - 40
-    fitting = sum(size <= room for size in accumulate(len(entry) + 2 for entry in entries))
-    cut = [f"[{len(entries) - fitting} more cut to fit the budget.]"] if fitting < len(entries) else []
-    return "\n\n".join([*entries[:fitting], *cut])
+    shown = fitting(entries, max_tokens)
+    return "\n\n".join(
+        [*shown, *([f"[{len(entries) - len(shown)} more cut to fit the budget.]"] if shown != entries else [])]
+    )
 
 
 def headline(record: Record) -> str:
@@ -25,13 +37,15 @@ def headline(record: Record) -> str:
 
 
 def hit_text(hit: Hit, length: int = HIT, *, receipts: bool = False) -> str:
-    """Its standing, links and address are never cut; its lines share what room is left."""
+    """Its standing, weightiest link and address are never cut; its lines share what room is left."""
     record = hit.record
     head, links, where = (
         headline(record),
         [shorten(link_line(link), 100) for link in weightiest(record)[:3]],
         _where(record),
     )
+    while len(links) > 1 and len("\n  ".join([head, *links, where])) > length - SHORTEST_LINE:
+        links[-2:] = [links[-2].removesuffix(" …") + " …"]
     lines = hit.lines or tuple(filter(None, (record.decision, record.reasoning and f"Why: {record.reasoning}")))
     room = max(length - len("\n  ".join([head, *links, where])), SHORTEST_LINE)
     lines = lines[: room // SHORTEST_LINE]
@@ -97,11 +111,45 @@ def lines_text(found: Lines) -> str:
     return "\n".join(text)
 
 
+def passage_line(passage: Passage) -> str:
+    return f"{passage.author}: {passage.text}" if passage.author else passage.text
+
+
+def source_line(source: SourceCount) -> str:
+    return f"{source.source}: {counted(source.documents, 'document')}, last updated {source.last_update[:10]}"
+
+
 def stats_text(counts: Stats) -> str:
-    groups = {"source": counts.by_source, "project": counts.by_project, "review": counts.by_review}
+    groups = {name.replace("_", " ").capitalize(): group for name, group in vars(counts).items() if "by_" in name}
     lines = [f"{counted(counts.records, 'record')} from {counted(counts.documents, 'document')}"]
-    lines += [f"By {by}: {', '.join(f'{k} {n:,}' for k, n in group.items())}" for by, group in groups.items() if group]
+    lines += [f"{by}: {', '.join(f'{k} {n:,}' for k, n in group.items())}" for by, group in groups.items() if group]
     return "\n".join(lines)
+
+
+def item_line(item: Item) -> str:
+    standing = f"{item.kind}, confidence {item.confidence:g}, {counted(item.recurrences, 'recurrence')}"
+    return f"[{item.id[:8]}] {shorten(item.text, 120)} ({standing})"
+
+
+def graduation_text(items: Sequence[Item], path: Path | None) -> str:
+    return "\n".join([f"{counted(len(items), 'item')} graduated into {path}", *map(item_line, items[:50])])
+
+
+def entity_line(entity: Entity) -> str:
+    if entity.trust is None:
+        return f"{entity.name} ({entity.type}): no memories"
+    figures = f"trust {entity.trust:.2f}, {entity.trajectory}, memories: {len(entity.memories):,}"
+    return f"{entity.name} ({entity.type}): {figures}"
+
+
+def memory_line(memory: Memory) -> str:
+    seen, trust = memory.observation, memory.trust
+    impact = f" ({seen.financial_impact:+,.0f})" if seen.financial_impact else ""
+    factors = f"weight {trust.weight:.2f} × decay {trust.decay:.2f} × consistency {trust.consistency:.2f}"
+    return (
+        f"[{memory.id[:8]}] {seen.occurred_at.date()} {shorten(memory.text, 300)}{impact}\n"
+        f"  trust {trust.value:.3f} = {factors} × reliability {trust.source_reliability:.2f}"
+    )
 
 
 def _where(record: Record) -> str:

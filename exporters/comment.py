@@ -1,6 +1,5 @@
 """The decisions that govern a change, as Markdown for a pull request comment."""
 
-import textwrap
 from collections.abc import Sequence
 
 from exporters.adr.escaping import address, line
@@ -32,4 +31,5 @@ def _item(record: Record) -> str:
 
 def _text(text: str) -> str:
     """A zero-width space keeps a quoted @name from notifying anyone."""
-    return line(textwrap.shorten(text, 300, placeholder="…")).replace("@", "@\u200b")
+    text = " ".join(text.split())
+    return line(text if len(text) <= 300 else text[:299] + "…").replace("@", "@\u200b")

@@ -10,9 +10,10 @@ from store.domain import Draft
 
 _MONTHS = {name: number for number, name in enumerate(calendar.month_name) if name}
 _WHEN = re.compile(
-    r"(?i)\b(?:until|till|(?:revisit|reconsider|review)(?: this| it)? (?:in|on|by|at))(?: the)? (end of )?(.{2,30})"
+    r"(?i)\b(?:until|till|(?:revisit|reconsider|review)(?: this| it)? (?:in|on|by|at)) "
+    r"(?:the |next |early )?(end of )?(?=(.{2,30}))"
 )
-_PERIOD = re.compile(rf"(?i)(?:({'|'.join(_MONTHS)})|Q([1-4]))\b(?: (\d\d?)(?:st|nd|rd|th)?\b)?,?(?: (\d{{4}})\b)?")
+_PERIOD = re.compile(rf"(?ai)(?:({'|'.join(_MONTHS)})|Q([1-4]))\b(?: (\d\d?)(?:st|nd|rd|th)?\b)?,?(?: (\d{{4}})\b)?")
 _CONDITION = re.compile(
     r"(?i)\b(?:unless|(?:revisit|reconsider)(?: this| it)? (?:if|when|once)) ((?:[^.;!?\n]|\.\d){3,200})"
 )

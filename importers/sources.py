@@ -10,6 +10,7 @@ FILE_SOURCES = {
     "adr": ("importers.adr", "Architecture decision records, one record to a file."),
     "notes": ("importers.notes", "Meeting notes, transcripts and mail."),
     "slack-export": ("importers.slack.export", "A Slack export, as a folder or a zip."),
+    "context": ("importers.context", "Files in the .context.json format, such as those in .decided/commits."),
 }
 
 

@@ -14,9 +14,11 @@ FIELDS = (
 
 _STAMP = re.compile(
     r"^<!-- decided: record=(\S+) format=(\S+) review=(confirmed|unreviewed|dismissed) sum=(\w+)"
-    r"(?: fields=(\S+))? -->$",
+    r"(?: number=(\d+))?(?: fields=(\S+))? -->$",
     re.MULTILINE,
 )
+# A name that opens with a date is not numbered.
+_NUMBER = re.compile(r"(?:adr[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,24 +27,37 @@ class Stamp:
     format: str
     review: Review
     edited: bool
+    number: int = 0
     fields: str = ""  # What `field_sums` gave for the file as it was written.
 
 
-def stamped(body: str, record_id: str, format: str, review: Review, fields: str = "") -> str:
-    facts = f"record={record_id} format={format} review={review} sum={_sum(body)}" + (
-        f" fields={fields}" if fields else ""
-    )
-    return f"{body.rstrip()}\n\n<!-- decided: {facts} -->\n"
+def stamped(body: str, record_id: str, format: str, review: Review, number: int = 0, fields: str = "") -> str:
+    facts = {
+        "record": record_id,
+        "format": format,
+        "review": review,
+        "sum": _sum(body),
+        "number": number,
+        "fields": fields,
+    }
+    return f"{body.rstrip()}\n\n<!-- decided: {' '.join(f'{k}={v}' for k, v in facts.items() if v)} -->\n"
 
 
-def unstamped(text: str) -> tuple[str, Stamp | None]:
+def unstamped(text: str, name: str = "") -> tuple[str, Stamp | None]:
     """The text without its stamp, and the stamp. The last one counts: a record's own words may quote another."""
     found = list(_STAMP.finditer(text))
     if not found:
         return text, None
     body = text[: found[-1].start()] + text[found[-1].end() :]
-    record_id, format, review, checksum, fields = found[-1].groups("")
-    return body, Stamp(record_id, format, Review(review), checksum != _sum(body), fields)
+    record_id, format, review, checksum, number, fields = found[-1].groups("")
+    stamp = Stamp(record_id, format, Review(review), checksum != _sum(body), int(number or 0), fields)
+    # Edited and under another number, it is someone's own ADR, begun as a copy of ours.
+    copied = stamp.edited and stamp.number and file_number(name) not in (0, stamp.number)
+    return body, None if copied else stamp
+
+
+def file_number(name: str) -> int:
+    return int(found[1]) if (found := _NUMBER.match(name)) else 0
 
 
 def field_sums(draft: Draft) -> str:

@@ -8,18 +8,18 @@ from peewee import fn
 
 from store.access import SYSTEM, Viewer, visible_documents
 from store.database import now, write_lock
-from store.domain import MARKED, TYPED, Document, Sensitivity, document_id
+from store.domain import ADR, CONTEXT, MARKED, TYPED, Document, Sensitivity, document_id
 from store.errors import NotFound
 from store.links import apply_claims
 from store.names import without_erased_people
 from store.passages import add_passages, keyed, load_passages, merged, remove_passages
 from store.renames import carry_claims, former_self
-from store.returning import as_edit, bring_back, origin_of
+from store.returning import bring_back, edits_in, origin_of
 from store.revisions import follow_document, settle
 from store.secrets import mask, masked
 from store.statements import insert, select
-from store.tables import DocumentRow, PassageRow, RecordRow
-from store.tombstones import digest, export_key, is_buried, text_grave, without_erased
+from store.tables import DocumentRow, PassageRow
+from store.tombstones import digest, export_key, is_buried, text_grave, without_erased, wording_grave
 
 _COLUMNS = [field.name for field in fields(Document) if hasattr(DocumentRow, field.name)]
 
@@ -46,12 +46,12 @@ class Stored:
     read_by: str | None  # The extractor that has read this very text.
 
 
-def save_document(document: Document, *, by: str = "decided", reopen: bool = False) -> Saved:
-    """A stored document keeps its project if this copy names none, and is opened up only with `reopen`."""
+def save_document(document: Document, *, by: str = "decided", reopen: bool = False, allow_model: bool = False) -> Saved:
+    """A stored document keeps its project if this copy names none, and is opened up only on request."""
     with write_lock():
         if origin := origin_of(document):
-            return _save_export(document, origin)
-        row, ready = _prepare(document, reopen)
+            return Saved(Change.CHANGED if bring_back(document, origin) else Change.UNCHANGED)
+        row, ready = _prepare(document, reopen, allow_model)
         saved = _compare(row, ready)
         if ready is None or saved.change is Change.UNCHANGED:
             if row and ready and ready.as_of != row.as_of:
@@ -64,11 +64,11 @@ def save_document(document: Document, *, by: str = "decided", reopen: bool = Fal
         return replace(saved, number=row.number)
 
 
-def preview_document(document: Document) -> tuple[Saved, Document | None]:
+def preview_document(document: Document, *, allow_model: bool = False) -> tuple[Saved, Document | None]:
     """What `save_document` would do, and the text that it would store."""
-    if origin_of(document):
-        return Saved(Change.CHANGED if document.state else Change.UNCHANGED), None
-    row, ready = _prepare(document, reopen=False)
+    if origin := origin_of(document):
+        return Saved(Change.CHANGED if edits_in(document, origin) else Change.UNCHANGED), None
+    row, ready = _prepare(document, reopen=False, allow_model=allow_model)
     return _compare(row, ready), ready
 
 
@@ -103,6 +103,11 @@ def is_hidden(viewer: Viewer, key: str) -> bool:
     return bool(stored.exists() and not stored.where(visible_documents(viewer)).exists())
 
 
+def imported_entries(viewer: Viewer) -> dict[str, dict[str, Any]]:
+    rows = DocumentRow.select(DocumentRow.key, DocumentRow.entry).where(DocumentRow.source == CONTEXT)
+    return {row.key: row.entry for row in rows.where(visible_documents(viewer))}
+
+
 def read_without_model(since: str | None) -> list[int]:
     """The documents that only the marked reader has seen, newest first."""
     at = fn.COALESCE(DocumentRow.at, "9")
@@ -110,24 +115,24 @@ def read_without_model(since: str | None) -> list[int]:
     return list(marked.order_by(at.desc()).scalars())
 
 
-def _save_export(document: Document, origin: RecordRow) -> Saved:
-    if not document.state:  # Nobody has edited it.
-        return Saved(Change.UNCHANGED)
-    bring_back(masked(document), origin, by=document.ref)
-    saved = save_document(replace(as_edit(document, origin), export_of=None))
-    return Saved(Change.UNCHANGED if saved.change is Change.UNCHANGED else Change.CHANGED)
-
-
-def _prepare(document: Document, reopen: bool) -> tuple[DocumentRow | None, Document | None]:
+def _prepare(document: Document, reopen: bool, allow_model: bool) -> tuple[DocumentRow | None, Document | None]:
     document = masked(document)
     document = replace(document, passages=keyed(document.passages))
     row = next(iter(select(DocumentRow, key=document.key)), None) or former_self(document)
     if row:
         document = _over(row, document, reopen)
-    if document.stated and is_buried(export_key(document.export_of or ""), text_grave(_content_hash(document))):
+        document = replace(document, for_model=document.for_model and (row.for_model or allow_model))
+    if _is_forgotten_adr(document):
         return row, None
     left = without_erased(document)
     return row, left and without_erased_people(left)
+
+
+def _is_forgotten_adr(document: Document) -> bool:
+    if not (draft := document.stated) or draft.extractor != ADR:
+        return False
+    wording = wording_grave(draft.title, draft.decision)
+    return is_buried(export_key(document.export_of or ""), text_grave(_content_hash(document)), wording)
 
 
 def _over(row: DocumentRow, document: Document, reopen: bool) -> Document:
@@ -141,7 +146,7 @@ def _over(row: DocumentRow, document: Document, reopen: bool) -> Document:
             document = replace(document, passages=merged(document.passages, stored), **kept)
     if not reopen:
         closed = document.sensitivity.at_least(Sensitivity(row.sensitivity))
-        document = replace(document, sensitivity=closed, for_model=document.for_model and row.for_model)
+        document = replace(document, sensitivity=closed)
     return replace(document, project=document.project or row.project)
 
 
@@ -175,7 +180,7 @@ def _write(row: DocumentRow | None, document: Document) -> DocumentRow:
 
 
 def _copy_hash(document: Document) -> str:
-    return digest(replace(document, as_of=None, warnings=()))
+    return digest(replace(document, as_of=None, warnings=(), entry=document.entry.get("fields", {})))
 
 
 def _content_hash(document: Document) -> str:

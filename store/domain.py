@@ -1,14 +1,15 @@
 """The values that cross every boundary. Times are ISO 8601 text: a date, or a date and time in UTC."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
+from typing import Any
 
 # Extractors that are no model: the reader of marked text, and a captured message that stands as it was written.
 MARKED, CAPTURE = "marked", "capture"
 TYPED = "typed"  # Written as a record by a person or an agent.
-ADR = "adr"  # Both a source and what reads it.
+ADR, CONTEXT = "adr", "context"  # Each is both a source and what reads it.
 
 
 class Kind(StrEnum):
@@ -166,6 +167,9 @@ class Document:
     # true. Its passages then merge with the stored ones by key, and the newer copy of each wins.
     as_of: float | None = None
     for_model: bool = True
+    topics: tuple[str, ...] = ()
+    confidence: float = 1.0  # The tagger's, in the topics and sensitivity that it set.
+    entry: Mapping[str, Any] = field(default_factory=dict)  # Of a context file: the entry and the file's head, whole.
     # An ADR file or typed text is its own record, and nothing is extracted from it.
     stated: Draft | None = None
     # Of an exported ADR file: its record's id. If it was edited, `state` holds the sums of its fields as exported.

@@ -10,7 +10,7 @@ from store.access import Viewer, in_projects, visible_records
 from store.domain import Kind, Reach, Relation, Review, Status
 from store.links import CONFIRMED
 from store.secrets import mask
-from store.tables import CardRow, LinkRow, RecordRow
+from store.tables import CardRow, EntityRow, LinkRow, ObservationRow, RecordRow
 
 # These have tools of their own, and would crowd out decisions.
 ASKED_FOR_BY_NAME = (Kind.LESSON, Kind.OBSERVATION)
@@ -29,6 +29,9 @@ class Filters:
     since: str | None = None
     until: str | None = None
     document: int | None = None
+    commits: tuple[str, ...] | None = None
+    entity: str | None = None
+    lessons: bool = False  # As well as the usual kinds.
     live_in: str | None = None  # From what the bot heard in this channel, not from its imported history.
     unsettled: bool = False  # Unreviewed, or confirmed before its source changed.
     due_on: str | None = None
@@ -40,12 +43,20 @@ def matching(viewer: Viewer, filters: Filters, *, restatements: bool = False) ->
     where = visible_records(viewer)
     if not (restatements or filters.document):
         where &= ~_linked(viewer, Relation.DUPLICATES, LinkRow.record, LinkRow.other)
-    where &= RecordRow.kind == filters.kind if filters.kind else RecordRow.kind.not_in(ASKED_FOR_BY_NAME)
+    unnamed = [kind for kind in ASKED_FOR_BY_NAME if not (filters.lessons and kind is Kind.LESSON)]
+    where &= RecordRow.kind == filters.kind if filters.kind else RecordRow.kind.not_in(unnamed)
     for name in ("source", "review", "reach"):
         if value := getattr(filters, name):
             where &= getattr(RecordRow, name) == mask(value)
     if filters.document:
         where &= RecordRow.document == filters.document
+    if filters.commits is not None:  # By their short form, which is all that some tools keep.
+        where &= fn.SUBSTR(RecordRow.commit, 1, 7).in_([sha[:7] for sha in filters.commits])
+    if filters.entity:
+        named = EntityRow.select(EntityRow.number).where(EntityRow.name == filters.entity)
+        where &= RecordRow.number.in_(
+            ObservationRow.select(ObservationRow.record).where(ObservationRow.entity.in_(named))
+        )
     if filters.live_in:
         where &= RecordRow.document.in_(CardRow.select(CardRow.document).where(CardRow.channel == filters.live_in))
     if filters.unsettled:

@@ -1,14 +1,16 @@
 """Erasing a record on request: from every table and index, and for every later import."""
 
 from store.access import Viewer
+from store.conversations import holders
 from store.database import write_lock
 from store.documents import purge_document
-from store.erasing import delete_document, scrub_soon
+from store.erasing import delete_document, drop_receipts, scrub_soon
 from store.history import blank_history
+from store.links import MERGED
 from store.records import find_row
 from store.revisions import delete_record
 from store.tables import DocumentRow, LinkRow, PassageRow, ReceiptRow, RecordRow
-from store.tombstones import bury, export_key, text_grave
+from store.tombstones import NOTES, bury, bury_sentences, export_key, is_note, text_grave, wording_grave
 
 
 def forget(viewer: Viewer, record_id: str) -> None:
@@ -16,8 +18,8 @@ def forget(viewer: Viewer, record_id: str) -> None:
     viewer.must_review()
     with write_lock():
         row = find_row(viewer, record_id)
-        merged = LinkRow.select(LinkRow.record).where(LinkRow.relation == "duplicates", LinkRow.state == "confirmed")
-        for each in [row, *RecordRow.select().where(RecordRow.number.in_(merged.where(LinkRow.other == row.number)))]:
+        merged = LinkRow.select(LinkRow.record).where(MERGED, LinkRow.other == row.number)
+        for each in [row, *RecordRow.select().where(RecordRow.number.in_(merged))]:
             forget_row(each)
         scrub_soon()
 
@@ -27,33 +29,41 @@ def forget_row(row: RecordRow) -> None:
     receipts = list(ReceiptRow.select().where(ReceiptRow.record == row.number))
     delete_record(row)
     bury(export_key(row.id))
-    elsewhere = DocumentRow.number.in_([each.document for each in receipts if each.document != source.number])
-    for other in list(DocumentRow.select().where(elsewhere | (DocumentRow.key == export_key(row.id)))):
-        delete_document(other.number)  # A reason that was given for it, or its edited export.
+    bury(wording_grave(row.title, row.decision))
+    for reason in {each.document for each in receipts} - {source.number}:
+        delete_document(reason)
     if source.is_record:
         bury(source.key)
-        if source.key.startswith(("file:", "repo:")):  # The file may come back under another name.
-            bury(text_grave(source.content_hash))
+        bury(text_grave(source.content_hash))  # As the file has it, which a person may have edited here.
         delete_document(source.number)
-    else:
-        _bury_passages(source, [each for each in receipts if each.document == source.number])
-        purge_document(source.number)
+        return
+    gone = _bury_passages(source, [each for each in receipts if each.document == source.number])
+    # A Slack message may be both in a thread and in the loose talk around another.
+    for number in {source.number, *(holder.number for holder in holders(source.channel or "", gone))}:
+        drop_receipts((ReceiptRow.document == number) & ReceiptRow.passage.in_(gone))
+        purge_document(number)
 
 
-def _bury_passages(source: DocumentRow, receipts: list[ReceiptRow]) -> None:
+def _bury_passages(source: DocumentRow, receipts: list[ReceiptRow]) -> list[str]:
+    """Gives the keys of those that go whole."""
     others = list(RecordRow.select(RecordRow.number).where(RecordRow.document == source.number).scalars())
     shared = set(ReceiptRow.select(ReceiptRow.passage).where(ReceiptRow.record.in_(others)).scalars())
     passages = list(PassageRow.select().where(PassageRow.document == source.number))
     # A thread or pull request with no other record was about this one, from its first message to its last.
     about_it = not others and (source.source == "github" or any(passage.parent for passage in passages))
+    place, noted, gone = source.channel or source.key, is_note(source.source, source.channel), []
     for passage in passages:
         quotes = [each.quote for each in receipts if each.passage == passage.key]
         if (quotes or about_it) and passage.key not in shared:
-            bury(source.channel or source.key, passage.key)
+            bury(place, passage.key)
+            bury_sentences(passage.text if noted else "")
+            gone.append(passage.key)
         elif quotes and (spans := _spans(passage, quotes, others)):
-            bury(source.channel or source.key, passage.text, spans)
+            bury(NOTES if noted else place, passage.text, spans)
+            bury_sentences("\n".join(passage.text[start:end] for start, end in spans if noted))
     for number in others:
         blank_history(number)
+    return gone
 
 
 def _spans(passage: PassageRow, quotes: list[str], others: list[int]) -> list[tuple[int, int]]:

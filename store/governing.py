@@ -3,16 +3,20 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from pathspec import GitIgnoreSpec
-from peewee import fn
+from peewee import JOIN, fn
 
-from store.access import Viewer
+from store.access import Viewer, in_projects
 from store.domain import Reach, Record, Status
 from store.errors import DecidedError
 from store.filters import Filters, matching
 from store.records import NEWEST, current, records_numbered
-from store.tables import RecordRow
+from store.secrets import mask
+from store.tables import RecordRow, StandingRow
+
+Rank = tuple[int, int, float]
 
 _STANDING = (Status.ACCEPTED, Status.UNKNOWN, Status.SUPERSEDED)
 
@@ -24,26 +28,45 @@ def governing(
     repository: str | None = None,
     project: str | None = None,
     limit: int = 50,
+    lessons: bool = False,
 ) -> list[Record]:
-    """Most specific glob first, then newest. Paths start from the repository's root; None is the whole project.
+    """Most specific glob first, then most trusted, then newest.
 
-    A superseded record hands its files on to its successor, which may have been decided in a thread that names none.
+    Paths start from the repository's root; None is the whole project. A superseded record hands its files on to its
+    successor, which may have been decided in a thread that names none.
     """
-    lasting = matching(viewer, Filters(project=project, reach=Reach.LASTING), restatements=True)
+    lasting = matching(viewer, Filters(reach=Reach.LASTING, lessons=lessons), restatements=True)
     rows = (
-        RecordRow.select(RecordRow.number, RecordRow.files)
+        RecordRow.select(RecordRow.number, RecordRow.files, StandingRow.confidence)
+        .join(StandingRow, JOIN.LEFT_OUTER, on=StandingRow.record == RecordRow.number)
         .where(lasting, RecordRow.status.in_(_STANDING))
         .order_by(*NEWEST)
     )
+    own = fn.LOWER(RecordRow.repository) == (repository or "").lower()
     if repository:
-        rows = rows.where(RecordRow.repository.is_null() | (fn.LOWER(RecordRow.repository) == repository.lower()))
-    fits = {}
-    for row in rows.limit(limit * 3) if paths is None else rows.where(RecordRow.files.cast("TEXT") != "[]"):
-        if matched := ["*"] if paths is None else [glob for glob in row.files if _matches(glob, paths)]:
-            fits[row.number] = max(map(specificity, matched))
+        rows = rows.where(RecordRow.repository.is_null() | own)
+    if project:
+        rows = rows.where(in_projects(RecordRow, frozenset({mask(project)})) | own)
+    fits = _project_wide(rows, limit) if paths is None else _fitting(rows, paths)
     found = records_numbered(viewer, sorted(fits, key=fits.__getitem__, reverse=True)[: limit * 3])
     holding = {each.id: each for each in (current(viewer, record) for record in found)}
     return [record for record in holding.values() if record.status in (Status.ACCEPTED, Status.UNKNOWN)][:limit]
+
+
+def _fitting(rows: Any, paths: Sequence[str]) -> dict[int, Rank]:
+    return {
+        number: (*max(map(specificity, matched)), 1 if confidence is None else confidence)
+        for number, globs, confidence in rows.where(RecordRow.files.cast("TEXT") != "[]").tuples()
+        if (matched := [glob for glob in globs if _matches(glob, paths)])
+    }
+
+
+def _project_wide(rows: Any, limit: int) -> dict[int, Rank]:
+    """What was learnt about every file takes up to half of the places, and the newest decisions the rest."""
+    learnt = rows.where(StandingRow.record.is_null(False), RecordRow.files.cast("TEXT") == '["*"]')
+    ranked = sorted(learnt.tuples(), key=lambda row: row[2], reverse=True)
+    fits = {number: (int(place < limit / 2), 0, confidence) for place, (number, _, confidence) in enumerate(ranked)}
+    return fits | {row[0]: (0, 0, 1) for row in rows.where(StandingRow.record.is_null()).limit(limit * 3).tuples()}
 
 
 def specificity(glob: str) -> tuple[int, int]:

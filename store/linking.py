@@ -7,9 +7,9 @@ from store.access import Viewer, visible_records
 from store.cards import refresh_card
 from store.database import write_lock
 from store.domain import Record, Relation
-from store.errors import DecidedError, NotFound
+from store.errors import NotAllowed, NotFound
 from store.history import note_event
-from store.links import CONFIRMED, DECLINED, SUGGESTED, leads_to
+from store.links import CONFIRMED, DECLINED, MERGED, SUGGESTED, leads_to
 from store.records import as_records, find_row
 from store.tables import LinkRow, RecordRow
 
@@ -43,20 +43,22 @@ def suggestions(viewer: Viewer, limit: int, offset: int = 0) -> list[Suggestion]
 
 
 def link(viewer: Viewer, newer_id: str, older_id: str, relation: Relation) -> None:
-    """The newer one supersedes, or restates, the older one."""
+    """The newer one supersedes, or restates, the older one. A restatement stands for its original."""
     viewer.must_review()
     with write_lock():
         newer, older = find_row(viewer, newer_id), find_row(viewer, older_id)
-        if relation is Relation.DUPLICATES:
-            older = _original(viewer, older)
-        LinkRow.delete().where(_between(newer, older), LinkRow.state != CONFIRMED).execute()
-        if leads_to(newer.number, older.number, relation):
-            raise DecidedError("That would make a record replace or restate itself. Undo the opposite link first.")
+        if LinkRow.select().where(_link(newer, older, relation), LinkRow.state == CONFIRMED).exists():
+            return
+        LinkRow.delete().where(_between(newer, older), (LinkRow.state != CONFIRMED) | MERGED).execute()
+        newer, older = _original(viewer, newer), _original(viewer, older)
+        yielding, holding = (newer, older) if relation is Relation.DUPLICATES else (older, newer)
+        if leads_to(holding.number, yielding.number):
+            raise NotAllowed("That would make a record replace or restate itself. Undo the opposite link first.")
         LinkRow.delete().where(_between(newer, older)).execute()
         _put(newer, older, relation, CONFIRMED, "person")
         _note(viewer, newer, older, *_EVENTS[relation])
         if relation is Relation.DUPLICATES:  # What restated the newer one now restates the original too.
-            for each in list(LinkRow.select().where(LinkRow.other == newer.number, _merged())):
+            for each in list(LinkRow.select().where(LinkRow.other == newer.number, MERGED)):
                 _put(RecordRow.get_by_id(each.record), older, relation, CONFIRMED, "person")
                 each.delete_instance()
 
@@ -77,7 +79,6 @@ def unlink(viewer: Viewer, one_id: str, other_id: str) -> None:
 _EVENTS = {
     Relation.SUPERSEDES: ("supersedes", "superseded by"),
     Relation.DUPLICATES: ("restates", "restated by"),
-    Relation.CONFLICTS: ("conflicts with", "conflicts with"),
 }
 
 
@@ -96,12 +97,12 @@ def _note(viewer: Viewer, one: RecordRow, other: RecordRow, said_of_one: str, sa
 
 
 def _original(viewer: Viewer, row: RecordRow) -> RecordRow:
-    originals = LinkRow.select(LinkRow.other).where(LinkRow.record == row.number, _merged())
+    originals = LinkRow.select(LinkRow.other).where(LinkRow.record == row.number, MERGED)
     return RecordRow.get_or_none(RecordRow.number.in_(originals), visible_records(viewer)) or row
 
 
-def _merged() -> object:
-    return (LinkRow.relation == Relation.DUPLICATES) & (LinkRow.state == CONFIRMED)
+def _link(newer: RecordRow, older: RecordRow, relation: Relation) -> Any:
+    return (LinkRow.record == newer.number) & (LinkRow.other == older.number) & (LinkRow.relation == relation)
 
 
 def _between(one: RecordRow, other: RecordRow) -> Any:

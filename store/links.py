@@ -2,43 +2,63 @@
 
 from collections.abc import Sequence
 
+from store.cursors import cursor, set_cursor
 from store.domain import Relation, Status
 from store.statements import delete, select
 from store.tables import ClaimRow, DocumentRow, LinkRow, RecordRow
+from store.tombstones import digest
 
 SUGGESTED, CONFIRMED, DECLINED = "suggested", "confirmed", "declined"
+MERGED = (LinkRow.relation == Relation.DUPLICATES) & (LinkRow.state == CONFIRMED)
+REPLACED = (LinkRow.relation == Relation.SUPERSEDES) & (LinkRow.state == CONFIRMED)
 
 
 def apply_claims(document: DocumentRow, replaces: Sequence[str], replaced_by: Sequence[str]) -> None:
     """Keep what a file says about supersession, and redo the links that files make to and from its record."""
     delete(ClaimRow, document=document.number)
-    pairs = [(document.key, key) for key in replaces] + [(key, document.key) for key in replaced_by]
-    for newer_key, older_key in pairs:
-        ClaimRow.create(document=document.number, newer=newer_key, older=older_key)
-
     for own in select(RecordRow, document=document.number):
         delete(LinkRow, origin="file", record=own.number)
         delete(LinkRow, origin="file", other=own.number)
-    for claim in select(ClaimRow, newer=document.key) + select(ClaimRow, older=document.key):
+    _claim(document.number, document.key, replaces, replaced_by)
+
+
+def apply_export_claims(key: str, origin: RecordRow, replaces: Sequence[str], replaced_by: Sequence[str]) -> None:
+    """An exported file has no document. It stands for its record, in what it claims and what is claimed of it."""
+    set_cursor(_exported(key), origin.id)
+    _claim(origin.document, key, replaces, replaced_by)
+
+
+def leads_to(start: int, goal: int) -> bool:
+    """Whether `start` gives way to `goal`, through successors and the originals of restatements."""
+    seen, edge = set(), {start}
+    while edge and goal not in edge:
+        seen |= edge
+        successors = LinkRow.select(LinkRow.record).where(REPLACED, LinkRow.other.in_(list(edge)))
+        originals = LinkRow.select(LinkRow.other).where(MERGED, LinkRow.record.in_(list(edge)))
+        edge = {*successors.scalars(), *originals.scalars()} - seen
+    return bool(edge)
+
+
+def _claim(document: int, key: str, replaces: Sequence[str], replaced_by: Sequence[str]) -> None:
+    for newer_key, older_key in [(key, other) for other in replaces] + [(other, key) for other in replaced_by]:
+        if not select(ClaimRow, document=document, newer=newer_key, older=older_key):
+            ClaimRow.create(document=document, newer=newer_key, older=older_key)
+    for claim in select(ClaimRow, newer=key) + select(ClaimRow, older=key):
         newer, older = _record_of(claim.newer), _record_of(claim.older)
-        if not (newer and older) or leads_to(newer.number, older.number, Relation.SUPERSEDES):
+        if not (newer and older) or leads_to(newer.number, older.number):
             continue
         # A proposal replaces nothing, unless the older file itself gives way to it.
         if newer.status in (Status.ACCEPTED, Status.SUPERSEDED) or claim.document == older.document:
             link = {"record": newer.number, "other": older.number, "relation": Relation.SUPERSEDES}
+            delete(LinkRow, **link, state=SUGGESTED)
             LinkRow.insert(**link, state=CONFIRMED, origin="file").on_conflict_ignore().execute()
-
-
-def leads_to(start: int, goal: int, relation: Relation) -> bool:
-    """Whether following what supersedes (or duplicates) `start` reaches `goal`."""
-    seen, edge = set(), {start}
-    while edge and goal not in edge:
-        seen |= edge
-        onward = LinkRow.select(LinkRow.record).where(LinkRow.other.in_(list(edge)), LinkRow.state == CONFIRMED)
-        edge = set(onward.where(LinkRow.relation == relation).scalars()) - seen
-    return bool(edge)
 
 
 def _record_of(key: str) -> RecordRow | None:
     documents = DocumentRow.select(DocumentRow.number).where(DocumentRow.key == key)
-    return RecordRow.get_or_none(RecordRow.document.in_(documents))
+    own = RecordRow.get_or_none(RecordRow.document.in_(documents))
+    return own or RecordRow.get_or_none(RecordRow.id == (cursor(_exported(key)) or ""))
+
+
+def _exported(key: str) -> str:
+    return f"exported:{digest(key)}"  # A file's name holds its record's title, which must go when that is forgotten.

@@ -175,3 +175,28 @@ def m004_tokens(db: Backend) -> None:
             write BOOLEAN NOT NULL, expires_at TEXT, slack_user TEXT, created_at TEXT NOT NULL)
         """,
     )
+
+
+@migration
+def m005_agent_memory(db: Backend) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE document ADD COLUMN topics TEXT NOT NULL DEFAULT '[]';
+        ALTER TABLE document ADD COLUMN entry TEXT NOT NULL DEFAULT '{{}}';
+
+        CREATE TABLE standing (
+            record BIGINT PRIMARY KEY REFERENCES record ON DELETE CASCADE, confidence DOUBLE PRECISION NOT NULL,
+            recurrences INTEGER NOT NULL, connections INTEGER NOT NULL, last_given BIGINT NOT NULL,
+            graduated BOOLEAN NOT NULL, since TEXT NOT NULL);
+        CREATE TABLE connection (number {serial}, project TEXT);
+
+        CREATE TABLE entity (number {serial}, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, type TEXT NOT NULL);
+        CREATE TABLE observation (
+            record BIGINT PRIMARY KEY REFERENCES record ON DELETE CASCADE,
+            entity BIGINT NOT NULL REFERENCES entity ON DELETE CASCADE, occurred_at TEXT NOT NULL,
+            financial_impact DOUBLE PRECISION, volatility TEXT NOT NULL, sentiment DOUBLE PRECISION NOT NULL,
+            source_reliability DOUBLE PRECISION NOT NULL);
+        CREATE INDEX observation_entity ON observation (entity)
+        """,
+    )

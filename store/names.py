@@ -54,7 +54,9 @@ def without_erased_people(document: Document) -> Document:
     stated: Any = document.stated
     if stated:
         stated = replace(stated, decided_by=tuple(name for name in stated.decided_by if not names.is_one(name)))
-    texts = each_text({"title": document.title, "ref": document.ref, "stated": stated}, names.erased)
+    texts = each_text(
+        {"title": document.title, "ref": document.ref, "stated": stated, "entry": document.entry}, names.erased
+    )
     return replace(document, passages=passages, **texts)
 
 

@@ -10,6 +10,7 @@ from store.errors import DecidedError
 from store.forgetting import forget_row
 from store.history import blank_history
 from store.names import Names, bury_name
+from store.queue import State
 from store.revisions import rewrite
 from store.search.terms import terms
 from store.tables import DocumentRow, EventRow, JobRow, PassageRow, ReceiptRow, RecordRow
@@ -30,7 +31,7 @@ class Erasure:
 def forget_person(viewer: Viewer, name: str, *, for_real: bool) -> Erasure:
     """A preview does it all and rolls back, so it cannot differ from the real thing."""
     viewer.must_review()
-    if len(name.strip()) < 2:
+    if sum(map(str.isalnum, name)) < 2:
         raise DecidedError("The name is too short. Give it as receipts show it.")
     with write_lock(), backend().atomic() as attempt:
         erasure = _erase(bury_name(name))
@@ -85,11 +86,12 @@ def _erase_from_record(row: RecordRow, names: Names, said: dict[int, list[set[st
         name: tuple(each for each in getattr(row, name) if not names.occur_in(each)) for name in ("decided_by", "tags")
     }
     differing = {k: v for k, v in {**changes, **lists, "alternatives": options}.items() if getattr(row, k) != v}
-    naming = [each for each in receipts if each.number not in theirs and names.occur_in(each.quote)]
+    naming = [each for each in receipts if each.number not in theirs and names.occur_in(each.quote, each.speaker)]
     if not (differing or theirs or naming):
         return False
     for receipt in naming:
         receipt.quote = names.erased(receipt.quote)
+        receipt.speaker = receipt.speaker and names.erased(receipt.speaker)
         receipt.save()
     rewrite(row, **differing)
     blank_history(row.number)
@@ -103,6 +105,8 @@ def _erase_from_bookkeeping(names: Names) -> None:
             event.actor, event.old, event.new = ERASED if names.occur_in(event.actor) else event.actor, "", ""
             event.save()
     for job in list(JobRow.select()):
-        if names.occur_in(job.label, job.error):
+        if job.state == State.FAILED and names.occur_in(str(job.payload)):
+            job.delete_instance()
+        elif names.occur_in(job.label, job.error):
             job.label, job.error = ERASED, None
             job.save()

@@ -69,6 +69,11 @@ def list_records(viewer: Viewer, filters: Filters, limit: int | None = None, off
     return [record for batch in chunked(list(rows), 500) for record in as_records(viewer, batch)]
 
 
+def is_known(record_id: str) -> bool:
+    """Whether this store has, or once had, the record."""
+    return bool(RecordRow.select().where(RecordRow.id == record_id).exists()) or is_buried(export_key(record_id))
+
+
 def is_withdrawn(record_id: str) -> bool:
     """Dismissed or forgotten, which an id that this store never had is not."""
     dismissed = RecordRow.select().where(RecordRow.id == record_id, RecordRow.review == Review.DISMISSED)

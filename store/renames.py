@@ -7,7 +7,7 @@ SHARED_TEXT = 0.5
 
 
 def former_self(document: Document) -> DocumentRow | None:
-    """A stored file that is gone from its place, and has most of this one's text."""
+    """A stored file that is gone from its place, and shares most of its text with this one."""
     if not document.is_gone:
         return None
     lengths = {passage.key: len(passage.text) for passage in document.passages}
@@ -16,10 +16,19 @@ def former_self(document: Document) -> DocumentRow | None:
     shares = []
     for row in DocumentRow.select().where(DocumentRow.number.in_(list(sharing.scalars()))):
         if row.source == document.source and document.is_gone(row.key):
-            keys = PassageRow.select(PassageRow.key).where(PassageRow.document == row.number).scalars()
-            shares.append((sum(lengths.get(key, 0) for key in keys) / sum(lengths.values()), row))
+            shares.append((_share(document, lengths, row), row))
     share, found = max(shares, key=lambda pair: pair[0], default=(0, None))
     return found if share >= SHARED_TEXT else None
+
+
+def _share(document: Document, lengths: dict[str, int], row: DocumentRow) -> float:
+    """Of the longer one, so that an extract never takes the place of the whole."""
+    rows = PassageRow.select(PassageRow.key, PassageRow.text).where(PassageRow.document == row.number)
+    stored = {passage.key: len(passage.text) for passage in rows}
+    # Two meetings that were minuted on one template share most of their text, but not their date.
+    if not document.stated and document.at != row.at and stored.keys() != lengths.keys():
+        return 0
+    return sum(lengths.get(key, 0) for key in stored) / max(sum(lengths.values()), sum(stored.values()))
 
 
 def carry_claims(old: str, new: str) -> None:

@@ -1,12 +1,16 @@
-"""An exported ADR file that is imported into the store that it came from."""
+"""An exported ADR file that is imported into the store that it came from. Its edits go into its record."""
 
 from dataclasses import replace
 
 from store.access import SYSTEM
 from store.adr_stamp import FIELDS, field_sums
-from store.domain import Document, Review, Sensitivity, Status
+from store.cursors import cursor, set_cursor
+from store.domain import Document, Review, Status
+from store.links import apply_export_claims
+from store.names import without_erased_people
 from store.revisions import revise
-from store.tables import DocumentRow, RecordRow
+from store.secrets import masked
+from store.tables import RecordRow
 from store.tombstones import export_key
 
 
@@ -14,22 +18,24 @@ def origin_of(document: Document) -> RecordRow | None:
     return RecordRow.get_or_none(RecordRow.id == document.export_of) if document.export_of else None
 
 
-def as_edit(document: Document, origin: RecordRow) -> Document:
-    """Stored for its text, as closed as its record, with the sums of its fields for the next edit to differ from."""
-    closed = document.sensitivity.at_least(Sensitivity(origin.sensitivity))
-    sums = field_sums(document.stated) if document.stated else ""
-    unlinked = replace(document, stated=None, is_gone=None, replaces=(), replaced_by=(), for_model=False)
-    return replace(unlinked, key=export_key(origin.id), sensitivity=closed, project=origin.project, state=sums)
+def edits_in(document: Document, origin: RecordRow) -> dict[str, object]:
+    """Only the fields that were edited in the file since it was last seen: the record may have moved on."""
+    if not (document.stated and document.state) or origin.review == Review.DISMISSED:
+        return {}
+    before = (cursor(export_key(origin.id)) or {}).get(document.state, document.state).split(".")
+    after, draft = field_sums(document.stated).split("."), without_erased_people(masked(document)).stated
+    edits = {name: getattr(draft, name) for name, old, new in zip(FIELDS, before, after, strict=False) if old != new}
+    lost = {"status": Status.UNKNOWN, "title": "", "decision": ""}  # No record does without these.
+    return {name: value for name, value in edits.items() if name not in lost or value != lost[name]}
 
 
-def bring_back(document: Document, origin: RecordRow, by: str) -> None:
-    """Only the fields that were edited in the file: the record may have moved on since it was exported."""
-    stored = DocumentRow.get_or_none(DocumentRow.key == export_key(origin.id))
-    if not (draft := document.stated):
-        return
-    before, after = (stored.state if stored else document.state).split("."), field_sums(draft).split(".")
-    changes = {name: getattr(draft, name) for name, old, new in zip(FIELDS, before, after, strict=False) if old != new}
-    if changes.get("status") is Status.UNKNOWN:
-        del changes["status"]
-    if changes and origin.review != Review.DISMISSED:
-        revise(replace(SYSTEM, name=by), origin.id, review=Review.CONFIRMED, **changes)
+def bring_back(document: Document, origin: RecordRow) -> bool:
+    """Whether it had an edit to bring."""
+    if edits := edits_in(document, origin):
+        revise(replace(SYSTEM, name="an edit of its exported file"), origin.id, review=Review.CONFIRMED, **edits)
+    claims = (document.replaces, document.replaced_by) if document.state else ((), ())
+    apply_export_claims(document.key, origin, *claims)
+    if document.stated and document.state:
+        # Under the sums that it was exported with, so that a file that is written anew starts afresh.
+        set_cursor(export_key(origin.id), {document.state: field_sums(document.stated)})
+    return bool(edits)

@@ -1,5 +1,7 @@
 """Counts of what the viewer may see."""
 
+import json
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +12,8 @@ from store.database import tuples
 from store.filters import Filters, matching
 from store.tables import DocumentRow, RecordRow
 
+MOST_TOPICS = 20
+
 
 @dataclass(frozen=True)
 class Stats:
@@ -18,6 +22,9 @@ class Stats:
     by_source: dict[str, int]
     by_project: dict[str, int]
     by_review: dict[str, int]
+    documents_by_source: dict[str, int]
+    documents_by_topic: dict[str, int]
+    documents_by_sensitivity: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -33,8 +40,16 @@ def stats(viewer: Viewer) -> Stats:
         return dict(sorted((name or "(none)", count) for name, count in tuples(counted.group_by(column))))
 
     by_source = by(RecordRow.source)
-    documents = sum(source.documents for source in source_counts(viewer))
-    return Stats(sum(by_source.values()), documents, by_source, by(RecordRow.project), by(RecordRow.review))
+    sources, topics, sensitivities = Counter[str](), Counter[str](), Counter[str]()
+    labels = (DocumentRow.source, DocumentRow.topics, DocumentRow.sensitivity)
+    counted = DocumentRow.select(*labels, fn.COUNT(DocumentRow.number)).where(visible_documents(viewer))
+    for source, named, sensitivity, count in sorted(tuples(counted.group_by(*labels))):
+        sources[source] += count
+        sensitivities[sensitivity] += count
+        topics.update(dict.fromkeys(json.loads(named), count))
+    records = (by_source, by(RecordRow.project), by(RecordRow.review))
+    documents = (dict(sources), dict(topics.most_common(MOST_TOPICS)), dict(sensitivities))
+    return Stats(sum(by_source.values()), sources.total(), *records, *documents)
 
 
 def source_counts(viewer: Viewer) -> list[SourceCount]:

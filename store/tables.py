@@ -21,7 +21,7 @@ class JsonField(TextField):
         return json.loads(value)
 
 
-class BytesField(Field):  # type: ignore[type-arg]
+class BytesField(Field):
     """Both drivers take plain bytes. Peewee's own field wraps them for one, and so cannot copy to the other."""
 
 
@@ -69,6 +69,8 @@ class DocumentRow(GuardedRow):
     commit = TextField(null=True)
     state = TextField()
     as_of = DoubleField(null=True)
+    topics = tuple_field()
+    entry = JsonField()
     for_model = BooleanField()
     is_record = BooleanField()  # An ADR file or typed text.
     withheld = BooleanField(default=False)  # It is a record, and that was dismissed.
@@ -241,8 +243,43 @@ class TokenRow(NumberedRow):
     created_at = TextField()
 
 
+class StandingRow(Row):
+    """Of a lesson, or a piece of knowledge."""
+
+    record = IntegerField(primary_key=True)
+    confidence = DoubleField()
+    recurrences = IntegerField(default=0)
+    connections = IntegerField(default=0)
+    last_given = IntegerField(default=0)
+    graduated = BooleanField(default=False)
+    since = TextField()
+
+
+class ConnectionRow(NumberedRow):
+    """One run of a stdio server."""
+
+    project = TextField(null=True)
+
+
+class EntityRow(NumberedRow):
+    key = TextField()
+    name = TextField()
+    type = TextField()
+
+
+class ObservationRow(Row):
+    record = IntegerField(primary_key=True)
+    entity = IntegerField()
+    occurred_at = TextField()
+    financial_impact = DoubleField(null=True)
+    volatility = TextField()
+    sentiment = DoubleField()
+    source_reliability = DoubleField()
+
+
 # Every table, each after those that it refers to.
 ALL: tuple[Any, ...] = (
     *(DocumentRow, PassageRow, RecordRow, RecordVectorRow, PassageVectorRow, ReceiptRow, LinkRow, ClaimRow, EventRow),
     *(TombstoneRow, JobRow, CursorRow, UsageRow, CardRow, TokenRow),
+    *(StandingRow, ConnectionRow, EntityRow, ObservationRow),
 )

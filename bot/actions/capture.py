@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 
-from bot.actions.extracting import take_in
+from bot.actions.extracting import placed, take_in
 from bot.actions.importing import Options, Report, finish_reading, import_items
 from bot.settings import Settings
 from importers.typed import typed_document
 from store.access import EVERYTHING, SYSTEM, Viewer
-from store.documents import Change, is_hidden, load_document
-from store.domain import Document, Draft, Record, Review, Sensitivity
+from store.documents import Change, is_hidden, load_document, save_document
+from store.domain import Document, Draft, Kind, Record, Review, Sensitivity
 from store.errors import NotAllowed, NotFound
 from store.filters import Filters
 from store.governing import check_glob
@@ -43,9 +43,8 @@ def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Rec
     saved = take_in(settings, typed_document(draft, viewer.name, **vars(origin)), Priority.PERSON, by=viewer.name)
     # They wrote it, so they may see it once, whatever their scopes.
     author = Viewer(viewer.name, cleared=EVERYTHING)
-    records = (
-        [] if saved.change is Change.ERASED else list_records(author, Filters(document=saved.number, kind=draft.kind))
-    )
+    its = Filters(document=saved.number, kind=draft.kind if draft.kind is Kind.OBSERVATION else None, lessons=True)
+    records = [] if saved.change is Change.ERASED else list_records(author, its)
     if not records:
         raise NotAllowed("A person dismissed or erased this very record, so it was not recorded again.")
     return records[0]
@@ -62,10 +61,21 @@ def compared(settings: Settings, viewer: Viewer, record: Record) -> tuple[Record
 
 def ingest(settings: Settings, viewer: Viewer, document: Document, options: Options) -> Ingested:
     viewer.must_write()
-    if document.key.startswith("pasted:"):
-        # A copy that they may not see is passed over, or pasting a text would show that someone has stored it.
-        keys = (f"{document.key}:{digest(options.project, copy)[:8]}" for copy in count())
-        document = replace(document, key=next(key for key in keys if not is_hidden(viewer, key)))
-    report = import_items(settings, [document], options)
+    report = import_items(settings, [_own_copy(viewer, document, options.project)], options)
     records = [record for number in report.documents for record in list_records(viewer, Filters(document=number))]
     return Ingested(records[::-1], report)
+
+
+def keep_text(settings: Settings, viewer: Viewer, document: Document) -> Document:
+    """Stored to be searched, and not extracted from."""
+    viewer.must_write()
+    document = _own_copy(viewer, document, None)
+    save_document(placed(settings, document))
+    return document
+
+
+def _own_copy(viewer: Viewer, document: Document, project: str | None) -> Document:
+    """A copy that they may not see is passed over, or pasting a text would show that someone has stored it."""
+    keys = (f"{document.key}:{digest(project, copy)[:8]}" for copy in count())
+    # A text that closes itself is hidden from whoever pastes it too, and has nothing to betray.
+    return replace(document, key=next(k for k in keys if document.sensitivity != "public" or not is_hidden(viewer, k)))

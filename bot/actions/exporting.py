@@ -1,19 +1,22 @@
 """Writing the records out as ADR files."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
 
 from bot.settings import Export, Settings
-from exporters.adr import Exported, Folder, export
+from exporters.adr import SHIPPED, Exported, Folder, export
 from importers.adr import AdrFile, read_files
 from importers.files import folder_key
 from store.access import Viewer
 from store.adr_stamp import field_sums
-from store.domain import ADR, Document, Kind, Reach
+from store.domain import ADR, Document, Kind, Reach, Record
+from store.errors import NotFound
 from store.filters import Filters
-from store.records import is_withdrawn, list_records
+from store.records import find_record, is_withdrawn, list_records
 
 
 def export_adrs(settings: Settings, viewer: Viewer, folder: Path, format: str, filters: Filters) -> Exported:
@@ -26,15 +29,26 @@ def export_adrs(settings: Settings, viewer: Viewer, folder: Path, format: str, f
         if source.key.startswith(inside) and (folder / source.key.removeprefix(inside)).exists()
     }
     with FileLock(settings.home / "export.lock", mode=0o600):
-        return export(list_records(viewer, filters), folder, format, Folder(native, is_withdrawn, _as_imported))
+        return export(
+            list_records(viewer, filters),
+            folder,
+            format,
+            Folder(native, partial(_find, viewer), is_withdrawn, _as_imported),
+        )
 
 
 def export_configured(settings: Settings, wanted: Export) -> Exported:
     template = wanted.template
-    if template and template.endswith((".jinja", ".j2", ".md")):
+    if template and template not in SHIPPED:
         template = str(settings.beside_config(Path(template)))
     viewer, folder = Viewer("export").granted(wanted.scopes), settings.beside_config(wanted.path)
     return export_adrs(settings, viewer, folder, template or wanted.format, Filters(project=wanted.project))
+
+
+def _find(viewer: Viewer, record_id: str) -> Record | None:
+    with suppress(NotFound):
+        return find_record(viewer, record_id)
+    return None
 
 
 def _as_imported(text: str) -> str:

@@ -31,11 +31,17 @@ def claude_for(settings: Settings) -> Claude | None:
 
 
 def take_in(
-    settings: Settings, document: Document, priority: Priority, *, by: str = "decided", reopen: bool = False
+    settings: Settings,
+    document: Document,
+    priority: Priority,
+    *,
+    by: str = "decided",
+    reopen: bool = False,
+    allow_model: bool = False,
 ) -> Saved:
     """The one way in. The document and its job commit together."""
     with write_lock():
-        saved = save_document(placed(settings, document), by=by, reopen=reopen)
+        saved = save_document(placed(settings, document), by=by, reopen=reopen, allow_model=allow_model)
         if saved.unread:
             queue_reading(saved.number, document.ref, document.at, priority)
     return saved
@@ -51,8 +57,9 @@ def placed(settings: Settings, document: Document) -> Document:
 def keep_within_cap(settings: Settings, job: Job, dollars: float) -> None:
     """What a person is waiting for is never held back, so no import can use up their share."""
     if job.priority < Priority.PERSON and spent(today=True).dollars + dollars > settings.daily_cap:
+        until = "until midnight UTC" if dollars <= settings.daily_cap else "which this one alone would pass"
         raise Paused(
-            f"Paused at the daily spending cap of ${settings.daily_cap:g} until midnight UTC. "
+            f"Paused at the daily spending cap of ${settings.daily_cap:g}, {until}. "
             "To go on now, raise DECIDED_DAILY_CAP and run `decided jobs --retry`.",
             seconds=86400 - time.time() % 86400,
         )
@@ -89,7 +96,11 @@ def read(settings: Settings, job: Job) -> None:
 
 
 def _lies_in(settings: Settings, document: Document, places: tuple[str, ...]) -> bool:
-    channel_name = document.ref.rpartition("/")[0] if document.channel else None
+    """A place is a channel, with or without its #, a repository, or a file or folder."""
+    channel_name = document.ref.rpartition("/")[0].removeprefix("#") if document.channel else None
     names = [name.lower() for name in (channel_name, document.channel, document.repository) if name]
-    folders = tuple(folder_key(settings.beside_config(Path(p))) for p in places if p.startswith(("/", "~", ".")))
-    return document.key.startswith(folders) or any(fnmatchcase(n, place.lower()) for n in names for place in places)
+    if any(fnmatchcase(name, place.lower().removeprefix("#")) for name in names for place in places):
+        return True
+    paths = {place: settings.beside_config(Path(place)) for place in places if place and not document.channel}
+    folders = (folder_key(path) for place, path in paths.items() if place.startswith(("/", "~", ".")) or path.exists())
+    return f"{document.key}/".startswith(tuple(folders))

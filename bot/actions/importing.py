@@ -3,31 +3,27 @@
 import heapq
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from itertools import islice
 
-from bot.actions.comparing import compare
-from bot.actions.extracting import READ_JOB, placed, queue_reading, read, read_key, take_in
-from bot.actions.jobs import see_through
+from bot.actions.extracting import placed, queue_reading, read_key, take_in
+from bot.actions.finishing import finish_documents
 from bot.actions.progress import Progress, no_progress
-from bot.actions.searching import embed
 from bot.settings import Settings
 from importers.extraction.estimates import Estimate, estimate
 from importers.items import Checkpoint, Item, Skipped, Unreadable
 from store.access import SYSTEM
-from store.comparing import LINK_JOB, link_key
 from store.cursors import set_cursor
 from store.database import write_lock
 from store.documents import Change, Saved, load_document, preview_document, read_without_model
 from store.domain import Document, Sensitivity
-from store.queue import Job, Priority, State, find_job, open_jobs
+from store.errors import DecidedError
+from store.queue import Job, Priority, State, find_job
 
 log = logging.getLogger(__name__)
 
 BATCH = 50  # Documents to a commit: few enough that a capture never waits long for the write lock.
-PARALLEL_MODEL_CALLS = 4
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Options:
     project: str | None = None
     private: bool | None = None  # False opens what was imported as private before; None leaves it as it is.
     priority: Priority = Priority.BACKFILL
-    model: bool = True
+    model: bool | None = None  # True lets Claude read what was kept from it before; None leaves that as it is.
     since: str | None = None
     limit: int | None = None
     dry_run: bool = False
@@ -47,9 +43,15 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     failed: list[Unreadable] = field(default_factory=list)
     waiting: list[Job] = field(default_factory=list)
-    documents: list[int] = field(default_factory=list)
+    documents: list[int] = field(default_factory=list)  # Those stored, so none in a dry run.
     unread: list[tuple[str, int]] = field(default_factory=list)  # Each document's time and number.
     estimate: Estimate = field(default_factory=Estimate)  # Of a dry run.
+    stopped: DecidedError | None = None  # Why the source was not read to its end.
+
+    @property
+    def counts(self) -> str:
+        changes = [f"{self.changes[change]:,} {change}" for change in (Change.NEW, Change.CHANGED, Change.UNCHANGED)]
+        return ", ".join([*changes, f"{len(self.skipped):,} skipped", f"{len(self.failed):,} failed"])
 
 
 def import_items(
@@ -57,6 +59,8 @@ def import_items(
 ) -> Report:
     report = store_items(settings, items, options, progress)
     finish_reading(settings, report, progress)
+    if report.stopped:
+        raise report.stopped
     return report
 
 
@@ -64,72 +68,44 @@ def store_items(
     settings: Settings, items: Iterable[Item], options: Options, progress: Progress = no_progress
 ) -> Report:
     report = Report()
-    for batch in _batches(_wanted(items, options, report)):
-        if options.dry_run:
-            _preview(settings, batch, report)
-        else:
-            _store(settings, batch, options, report)
-        for item in batch:
-            if isinstance(item, Document):
-                progress("Previewing" if options.dry_run else "Storing", None)
+    wanted = iter(_wanted(_until_stopped(items, report, progress), options, report))
+    while batch := list(islice(wanted, BATCH)):
+        (_preview if options.dry_run else _store)(settings, batch, options, report)
     return report
 
 
 def finish_reading(settings: Settings, report: Report, progress: Progress = no_progress) -> None:
-    keys = [read_key(number) for _, number in sorted(report.unread, reverse=True)]
-    _finish(
-        settings,
-        partial(see_through, READ_JOB, handler=partial(read, settings)),
-        keys,
-        report,
-        partial(progress, "Reading"),
-    )
-    queued = {job.key for job in open_jobs(LINK_JOB)}
-    if keys := [key for key in map(link_key, dict.fromkeys(report.documents)) if key in queued]:
-        if settings.anthropic_api_key:  # Neighbours are found by meaning, so all of them must have vectors first.
-            embed(settings, progress)
-        finish = partial(see_through, LINK_JOB, handler=partial(compare, settings))
-        _finish(settings, finish, keys, report, partial(progress, "Comparing"))
-
-
-def _finish(
-    settings: Settings,
-    finish: Callable[[str], Job | None],
-    keys: list[str],
-    report: Report,
-    advance: Callable[[int], None],
-) -> None:
-    for job in _in_parallel(finish, keys) if settings.anthropic_api_key else map(finish, keys):
-        if job and job.state == State.FAILED:
+    newest_first = list(dict.fromkeys(number for _, number in sorted(report.unread, reverse=True)))
+    for job in finish_documents(settings, newest_first, report.documents, progress):
+        if job.state == State.FAILED:
             report.failed.append(Unreadable(job.label, f"{job.error} `decided jobs --retry` tries again."))
-        elif job:
+        else:
             report.waiting.append(job)
-        advance(len(keys))
 
 
 def reextract(settings: Settings, options: Options, progress: Progress = no_progress) -> Report:
-    """Send Claude what only the marked reader has seen."""
+    """Send Claude what only the marked reader has seen. Each that it read counts as changed."""
     report = Report()
-    for number in read_without_model(options.since):
-        document = placed(settings, load_document(SYSTEM, number).document)
-        if document.for_model and report.estimate.documents < (options.limit or float("inf")):
-            report.estimate += estimate(document, settings.model)
-            if not options.dry_run:
-                queue_reading(number, document.ref, document.at, options.priority)
-                report.unread.append((document.at or "", number))
-                report.documents.append(number)
+    marked = ((n, placed(settings, load_document(SYSTEM, n).document)) for n in read_without_model(options.since))
+    for number, document in islice((pair for pair in marked if pair[1].for_model), options.limit):
+        report.estimate += estimate(document, settings.model)
+        if not options.dry_run:
+            queue_reading(number, document.ref, document.at, options.priority)
+            report.unread.append((document.at or "", number))
     finish_reading(settings, report, progress)
+    report.changes[Change.CHANGED] = sum(not find_job(read_key(number)) for _, number in report.unread)
     return report
 
 
-def _in_parallel(finish: Callable[[str], Job | None], keys: list[str]) -> Iterator[Job | None]:
-    # The first goes alone: it fills the prompt cache, and finds out whether the key is good.
-    yield from map(finish, keys[:1])
-    with ThreadPoolExecutor(PARALLEL_MODEL_CALLS) as pool:
-        try:
-            yield from pool.map(finish, keys[1:])
-        finally:
-            pool.shutdown(cancel_futures=True)
+def _until_stopped(items: Iterable[Item], report: Report, progress: Progress) -> Iterator[Item]:
+    """A source that fails halfway keeps what it had yielded."""
+    try:
+        for item in items:
+            if not isinstance(item, Checkpoint):
+                progress("Gathering", None)
+            yield item
+    except DecidedError as error:
+        report.stopped = error
 
 
 def _wanted(items: Iterable[Item], options: Options, report: Report) -> Iterable[Document | Checkpoint]:
@@ -153,27 +129,12 @@ def _with_options(items: Iterable[Item], options: Options, report: Report) -> It
                 item,
                 project=options.project or item.project,
                 sensitivity=item.sensitivity.at_least(closed),
-                for_model=item.for_model and options.model,
+                for_model=item.for_model and options.model is not False,
             )
 
 
 def _last_activity(document: Document) -> str:
     return max([document.at or "", *(passage.at or "" for passage in document.passages[-1:])])
-
-
-def _batches(items: Iterable[Document | Checkpoint]) -> Iterator[list[Document | Checkpoint]]:
-    """A source that fails halfway keeps what it had yielded."""
-    batch: list[Document | Checkpoint] = []
-    try:
-        for item in items:
-            batch.append(item)
-            if len(batch) >= BATCH:
-                yield batch
-                batch = []
-    except Exception:
-        yield batch
-        raise
-    yield batch
 
 
 def _store(settings: Settings, batch: list[Document | Checkpoint], options: Options, report: Report) -> None:
@@ -183,15 +144,18 @@ def _store(settings: Settings, batch: list[Document | Checkpoint], options: Opti
                 set_cursor(item.name, item.value)
                 continue
             # An export cannot open a channel: it may have been made before the channel turned private.
-            saved = take_in(settings, item, options.priority, reopen=options.private is False and not item.channel)
+            reopen = options.private is False and not item.channel
+            saved = take_in(settings, item, options.priority, reopen=reopen, allow_model=bool(options.model))
             _count(item, saved, report)
+            if saved.number:
+                report.documents.append(saved.number)
             if saved.unread or (saved.number and not item.stated and find_job(read_key(saved.number))):
                 report.unread.append((item.at or "", saved.number))
 
 
-def _preview(settings: Settings, batch: list[Document | Checkpoint], report: Report) -> None:
+def _preview(settings: Settings, batch: list[Document | Checkpoint], options: Options, report: Report) -> None:
     for document in (item for item in batch if isinstance(item, Document)):
-        saved, ready = preview_document(placed(settings, document))
+        saved, ready = preview_document(placed(settings, document), allow_model=bool(options.model))
         _count(document, saved, report)
         if ready and ready.for_model and saved.unread:
             report.estimate += estimate(ready, settings.model)
@@ -204,4 +168,3 @@ def _count(document: Document, saved: Saved, report: Report) -> None:
     for warning in document.warnings if saved.change is not Change.UNCHANGED else ():
         log.warning("%s: %s", document.ref, warning)
     report.changes[saved.change] += 1
-    report.documents.append(saved.number)

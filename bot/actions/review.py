@@ -8,10 +8,10 @@ from store.access import Viewer
 from store.database import now, write_lock
 from store.documents import save_document
 from store.domain import Reach, Receipt, Record, Relation, Review, Role, Sensitivity, Status
-from store.errors import DecidedError, NotFound
+from store.errors import DecidedError, NotAllowed, NotFound
 from store.filters import Filters
 from store.governing import check_glob
-from store.linking import Suggestion, link, suggestions
+from store.linking import Suggestion, link, suggestions, unlink
 from store.records import find_record, list_records
 from store.revisions import cite, revise
 
@@ -50,8 +50,7 @@ def edit(viewer: Viewer, record_id: str, **changes: Any) -> Record:
     viewer.must_review()
     if any(name in changes and not changes[name].strip() for name in ("title", "decision")):
         raise DecidedError("A record needs a title and a decision. Give both.")
-    if "project" in changes:
-        changes["project"] = changes["project"] or None
+    changes |= {name: changes[name] or None for name in changes.keys() & {"project", "revisit_on"}}
     for glob in changes.get("files", ()):
         check_glob(glob)
     return revise(viewer, record_id, review=Review.CONFIRMED, source_changed=False, **changes)
@@ -96,8 +95,28 @@ def accept(viewer: Viewer, one_id: str, other_id: str) -> None:
         suggested = next((each for each in one.links if each.other_id == other.id and not each.confirmed), None)
         if suggested is None:
             raise NotFound("Nothing is suggested for those two records; someone may have settled it already.")
-        conflict = suggested.relation is Relation.CONFLICTS
-        newer, older = (one, other) if suggested.outgoing or conflict else (other, one)
-        link(viewer, newer.id, older.id, Relation.SUPERSEDES if conflict else suggested.relation)
-        if suggested.relation is not Relation.DUPLICATES:  # Whoever lets it replace another vouches for it.
-            confirm(viewer, newer.id)
+        newer, older = (one, other) if suggested.outgoing or suggested.relation is Relation.CONFLICTS else (other, one)
+        if suggested.relation is Relation.DUPLICATES:
+            link(viewer, newer.id, older.id, Relation.DUPLICATES)
+        else:
+            supersede(viewer, older.id, newer.id)
+
+
+def supersede(viewer: Viewer, old_id: str, new_id: str) -> None:
+    """Whoever lets a record replace another vouches for it, and so assents to a proposal."""
+    with write_lock():
+        link(viewer, new_id, old_id, Relation.SUPERSEDES)
+        if (status := confirm(viewer, new_id).status) is Status.REJECTED:
+            raise NotAllowed("A rejected record replaces nothing. Change its status first.")
+        if status is Status.PROPOSED:
+            revise(viewer, new_id, status=Status.ACCEPTED)
+
+
+def undo_link(viewer: Viewer, one_id: str, other_id: str) -> None:
+    """A record that nothing replaces any more holds again, even if its own file says that it was superseded."""
+    with write_lock():
+        replaced = [each for each in (one_id, other_id) if find_record(viewer, each).superseded_by]
+        unlink(viewer, one_id, other_id)
+        for record in (find_record(viewer, each) for each in replaced):
+            if record.status is Status.SUPERSEDED and not record.superseded_by:
+                revise(viewer, record.id, status=Status.ACCEPTED)

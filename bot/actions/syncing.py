@@ -1,16 +1,19 @@
 """Importing the sources that decided.toml names, and remembering how each fared."""
 
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
+from bot.actions.extracting import READ_JOB
 from bot.actions.importing import Options, Report, store_items
 from bot.actions.progress import Progress, no_progress
 from bot.settings import Settings, Source
 from importers.sources import read_path
 from store.cursors import cursor, set_cursor
 from store.database import now
-from store.errors import DecidedError
+from store.queue import State, cancel, open_jobs
 from store.secrets import mask
 
+SYNC_JOB = "sync"
 _RUN = "run:"
 
 
@@ -33,37 +36,43 @@ def store_source(settings: Settings, source: Source, options: Options, progress:
     """Its documents' jobs are queued, not run."""
     options = replace(options, project=source.project, private=source.private, model=source.model)
     options = replace(options, since=options.since or (str(source.since) if source.since else None))
-    try:
-        if source.repo:
-            report = store_github(settings, source.repo, options, progress)
-        else:
-            report = store_items(
-                settings, read_path(source.kind, settings.beside_config(source.path)), options, progress
-            )
-    except DecidedError as error:
-        _note(source, options, str(error))
-        raise
-    _note(source, options, failure_of(report))
+    if source.repo:
+        report = store_github(settings, source.repo, options, progress)
+    else:
+        report = store_items(settings, read_path(source.kind, settings.beside_config(source.path)), options, progress)
+    if not options.dry_run:
+        _note(source, failure_of(report))
     return report
 
 
 def store_github(settings: Settings, name: str, options: Options, progress: Progress = no_progress) -> Report:
     from importers import github
+    from importers.github.repositories import bare_name
 
     named = [source.repo for source in settings.sources if source.repo and source.repo != name]
     token, url = settings.github_token, settings.github_api_url
     filing = f"{options.project} {options.private} {options.model}"
     # GitHub is asked for no more than is wanted, so nothing is left to filter.
     items = github.read(name, token, url, since=options.since, limit=options.limit, named=named, filing=filing)
-    return store_items(settings, items, replace(options, since=None, limit=None), progress)
+    report = store_items(settings, items, replace(options, since=None, limit=None), progress)
+    if not (options.dry_run or options.limit):
+        # The cursor has passed the pulls that a killed run stored, so only their jobs remember them.
+        pulls = f"{bare_name(name).lower()}#*"
+        left = (job for job in open_jobs(READ_JOB) if fnmatchcase(job.label.lower(), pulls))
+        report.unread += [(j.recency, j.payload["document"]) for j in left if j.recency >= (options.since or "")]
+    return report
 
 
 def failure_of(report: Report) -> str | None:
+    if report.stopped:
+        return str(report.stopped)
     failed = report.failed
     return f"{len(failed)} failed, such as {failed[0].ref}: {failed[0].reason}" if failed else None
 
 
-def _note(source: Source, options: Options, error: str | None) -> None:
-    if not options.dry_run:
-        outcome = {"error": mask(error), "error_at": now(exact=True)} if error else {"success": now(exact=True)}
-        set_cursor(_RUN + source.name, (cursor(_RUN + source.name) or {}) | outcome)
+def _note(source: Source, error: str | None) -> None:
+    outcome = {"error": mask(error), "error_at": now(exact=True)} if error else {"success": now(exact=True)}
+    set_cursor(_RUN + source.name, (cursor(_RUN + source.name) or {}) | outcome)
+    for job in open_jobs(SYNC_JOB):  # This run stands for the nights that failed before it.
+        if job.state == State.FAILED and job.payload["source"] == source.name:
+            cancel(job.key)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bot.cli import care, demo, exporting, forgetting, importing, reading, review, running, tokens, writing
+from bot.cli import care, demo, exporting, forgetting, importing, lessons, reading, review, running, tokens, writing
 from store.errors import DecidedError
 
 SECTIONS = {
@@ -14,7 +14,7 @@ SECTIONS = {
     "Ask": reading.COMMANDS,
     "Record": writing.COMMANDS + importing.COMMANDS,
     "Keep it true": review.COMMANDS + forgetting.COMMANDS,
-    "Export": exporting.COMMANDS,
+    "Export": exporting.COMMANDS + lessons.COMMANDS,
     "Run": running.COMMANDS + tokens.COMMANDS,
     "Look after it": care.COMMANDS,
 }

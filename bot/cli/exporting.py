@@ -35,6 +35,17 @@ def adr_command(folder: Path, format: str, template: str | None, filters: Filter
     )
 
 
+@export_group.command("context")
+@click.argument("file", type=click.Path(path_type=Path))
+@options.filters
+@options.widening_scopes
+def context_command(file: Path, filters: Filters, scopes: str | None) -> None:
+    """Write the current records to one .context.json file."""
+    from bot.actions.commits import export_context
+
+    say(f"{export_context(audience('decided', scopes, opened()), file, filters):,} written to {file}")
+
+
 def say_exported(exported: "Exported", folder: Path) -> None:
     for path in exported.edited:
         warn(f"Left {path} alone: someone has edited it. `decided import adr` brings an edit into its record.")

@@ -2,11 +2,12 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
 from bot.actions.jobs import see_through
-from bot.cli.opening import operator
+from bot.cli.opening import opened, operator
 from bot.cli.output import say
 from bot.wording import counted
 from store.access import Viewer
@@ -24,13 +25,18 @@ def forget_command(record_id: str | None, person: str | None, yes: bool) -> None
     """Erase a record or a person for good; no import brings them back."""
     if bool(record_id) == bool(person):
         raise click.UsageError("Give either a record's id or --person.")
-    viewer = replace(operator(), sees_dismissed=True)
+    from bot.actions.lessons import Learning
+    from bot.actions.workplace import Workplace
+
+    settings = opened()
+    viewer = replace(operator(settings=settings), sees_dismissed=True)
     if person:
         _person(viewer, person, yes)
     else:
         forget(viewer, record_id or "")
     if left := see_through(SCRUB_JOB, SCRUB_JOB, lambda _job: scrub(thorough=True)):
         raise DecidedError(f"It is erased, but still in the database's files. {left.error} Run `decided jobs --retry`.")
+    Learning(settings, viewer, Workplace.at(settings, Path.cwd())).write_instructions()
     say("Erased. Backups, exported files and the sources themselves still have it.")
 
 

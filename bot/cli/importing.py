@@ -16,7 +16,7 @@ from bot.actions.syncing import store_github, store_source
 from bot.cli import options
 from bot.cli.exporting import say_exported
 from bot.cli.opening import opened
-from bot.cli.output import counts, estimate_line, progress_bars, say, tell_troubles, warn
+from bot.cli.output import estimate_line, progress_bars, say, tell_troubles, warn
 from bot.settings import Settings
 from bot.wording import counted
 from importers.items import Unreadable
@@ -84,7 +84,7 @@ def sync_command(wanted: Options) -> None:
     for source in settings.sources:
         with progress_bars() as progress:
             report = store_source(settings, source, wanted, progress)
-        say(f"{source.name}: {counts(_with_stop(report, source.name))}")
+        say(f"{source.name}: {_with_stop(report, source.name).counts}")
         for name in ("skipped", "failed", "documents", "unread", "estimate"):
             setattr(total, name, getattr(total, name) + getattr(report, name))
     with progress_bars() as progress:
@@ -121,7 +121,7 @@ def _import(wanted: Options, store: Callable[[Settings, Progress], Report]) -> N
     nothing = not (report.changes or report.unread or report.skipped or report.failed)
     if nothing and report.stopped:
         raise report.stopped
-    say(counts(_with_stop(report, "to read the rest")))
+    say(_with_stop(report, "to read the rest").counts)
     if nothing:
         warn("Nothing new was found there that this importer reads.")
     _conclude(settings, report, wanted)

@@ -13,7 +13,6 @@ from bot.settings import Settings
 from bot.texts import answer_text
 from bot.wording import NO_MODEL, answer_json, counted, record_json, shorten, standing
 from importers.extraction.estimates import Estimate
-from store.documents import Change
 from store.domain import Answer, Record
 
 
@@ -81,11 +80,6 @@ def progress_bars() -> Iterator[Progress]:
             bars.advance(stages[stage])
 
         yield advance
-
-
-def counts(report: Report) -> str:
-    changes = [f"{report.changes[change]:,} {change}" for change in (Change.NEW, Change.CHANGED, Change.UNCHANGED)]
-    return ", ".join([*changes, f"{len(report.skipped):,} skipped", f"{len(report.failed):,} failed"])
 
 
 def estimate_line(estimate: Estimate, model: str) -> str:

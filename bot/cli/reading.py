@@ -11,7 +11,7 @@ from bot.actions.searching import embed, search_lines
 from bot.cli import options
 from bot.cli.opening import opened, operator, reader
 from bot.cli.output import progress_bars, say, say_answer, say_block, say_json, say_records, warn
-from bot.texts import event_line, lines_text, record_text, stats_text
+from bot.texts import event_line, lines_text, record_text, source_line, stats_text
 from bot.wording import counted, record_json
 from importers.git import changed_files
 from store.domain import Answer, Hit
@@ -123,7 +123,7 @@ def sources_command(scopes: str | None, as_json: bool) -> None:
         say_json([asdict(source) for source in sources])
         return
     for source in sources:
-        say(f"{source.source}: {counted(source.documents, 'document')}, last updated {source.last_update[:10]}")
+        say(source_line(source))
     if not sources:
         warn("No documents yet. Bring some in with `decided import`.")
 

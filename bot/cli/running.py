@@ -12,26 +12,28 @@ from store import queue
 
 
 @click.command("mcp")
+@click.option("--tools", metavar="SETS", help="Some of core, sources, git, lessons, entities; or all. Core by default.")
 @options.widening_scopes
-def mcp_command(scopes: str | None) -> None:
+def mcp_command(tools: str | None, scopes: str | None) -> None:
     """Serve a coding agent over stdio."""
     from bot.mcp import stdio_server
 
     settings = opened()
-    server = stdio_server(settings, audience("agent", scopes, settings))
-    with embedding_in_background(settings, lines=False):
+    server = stdio_server(settings, audience("agent", scopes, settings), tools := tools or settings.tools)
+    with embedding_in_background(settings, lines=tools == "all" or "sources" in tools):
         server.run()
 
 
 @click.command("serve")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), help="The port; PORT, or else 8000.")
-def serve_command(host: str, port: int | None) -> None:
-    """Run the Slack bot, the worker and the nightly imports."""
+@click.option("--tools", metavar="SETS", help="The toolsets at /mcp, as for `decided mcp`.")
+def serve_command(host: str, port: int | None, tools: str | None) -> None:
+    """Run the Slack bot, worker, nightly imports, MCP and console."""
     from bot.serve import serve
 
     settings = opened()
-    serve(settings, host, settings.port if port is None else port)
+    serve(settings.model_copy(update={"tools": tools or settings.tools}), host, settings.port if port is None else port)
 
 
 @click.command("worker")

@@ -1,20 +1,32 @@
 """The tools that every agent gets."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
 from bot.actions.capture import Origin, add, compared, ingest
-from bot.actions.governing import Files, located
+from bot.actions.commits import commits_meant
+from bot.actions.governing import located
 from bot.actions.importing import Options
 from bot.actions.review import set_outcome
 from bot.actions.searching import ask
-from bot.mcp.tools import Caller, Count, Lines, Names, Toolset
-from bot.texts import CHARACTERS_A_TOKEN, answer_text, headline, hit_text, record_text, stats_text, within
+from bot.mcp.tools import LIST_TOKENS, Caller, Count, Lines, Names, Toolset
+from bot.texts import (
+    answer_text,
+    fitting,
+    headline,
+    hit_text,
+    record_text,
+    stats_text,
+    tokens_in,
+    within,
+)
 from bot.wording import NO_MODEL, link_line, listed
 from importers.notes import pasted
 from importers.typed import alternatives_in
-from store.domain import Draft, Hit
+from store.domain import Draft, Hit, Kind
 from store.errors import DecidedError
 from store.filters import Filters
 from store.governing import governing
@@ -24,27 +36,50 @@ from store.stats import stats
 
 TOOLS = Toolset()
 MOST_RECORDS = 50
-LIST_TOKENS = 4000
 CUT = "\n\n[Text was cut at …; get_decision has the rest.]"
+
+KindName = Annotated[str, Field(description="Such as decision, constraint or lesson")]
+Range = Annotated[str, Field(description="A git range")]
 
 
 @TOOLS.tool()
-def query_context(caller: Caller, query: str, limit: Count = 5, project: str = "", scopes: Names = "") -> str:
+def query_context(
+    caller: Caller,
+    query: str,
+    limit: Count = 5,
+    project: str = "",
+    scopes: Names = "",
+    kind: KindName = "",
+    tags: Names = "",
+    commit_sha: str = "",
+    commit_range: Range = "",
+) -> str:
     """Find what the team decided about something, and why. Ask in plain words."""
-    viewer, filters = caller.viewer.narrowed(scopes), Filters(project=project)
-    answer = ask(caller.settings, viewer, query, filters, min(limit, MOST_RECORDS))
+    filters = _filters(caller, project, kind, tags, commit_sha, commit_range)
+    answer = ask(caller.settings, caller.viewer.narrowed(scopes), query, filters, min(limit, MOST_RECORDS))
     return _noting_cuts(answer_text(answer, LIST_TOKENS))
 
 
 @TOOLS.tool()
 def get_context(
-    caller: Caller, scope: Annotated[str, Field(description="A file's path")] = "", max_tokens: Count = 1500
+    caller: Caller,
+    scope: Annotated[str, Field(description="A file's path")] = "",
+    max_tokens: Count = 1500,
+    project: str = "",
 ) -> str:
-    """The current decisions that govern a file, most specific first. Call it before you edit the file."""
-    files = located([scope], caller.folder) if caller.folder else Files((scope,), None)
-    records = governing(caller.viewer, files.paths if scope else None, repository=files.repository, limit=10)
-    tokens = min(max_tokens, LIST_TOKENS) - len(CUT) // CHARACTERS_A_TOKEN - 1
-    return _noting_cuts(within([hit_text(Hit(record)) for record in records], tokens)) or "Nothing governs that."
+    """The current decisions and lessons that govern a file, most specific first. Call it before you edit the file."""
+    place, whole_project = caller.place, scope in ("", "*")
+    paths = None if whole_project else located([scope], place.folder).paths if place.folder else [scope]
+    project = project or place.project or ""
+    records = governing(caller.viewer, paths, repository=place.repository, project=project, limit=10, lessons=True)
+    hits, tokens = [hit_text(Hit(record)) for record in records], min(max_tokens, LIST_TOKENS) - tokens_in(len(CUT))
+    if caller.connection:
+        ids = {record.id for record in records[: len(fitting(hits, tokens))]} - caller.given
+        caller.given.update(ids)
+        caller.learning.note_given(ids, caller.connection)
+    return (
+        _noting_cuts(within(hits, tokens)) or f"Nothing governs that{f' in the project {project}' if project else ''}."
+    )
 
 
 @TOOLS.tool()
@@ -54,9 +89,21 @@ def get_decision(caller: Caller, id: str) -> str:
 
 
 @TOOLS.tool()
-def list_decisions(caller: Caller, limit: Count = 10, project: str = "", tag: Names = "", source: str = "") -> str:
+def list_decisions(
+    caller: Caller,
+    limit: Count = 10,
+    project: str = "",
+    tag: Names = "",
+    source: str = "",
+    kind: KindName = "",
+    tags: Names = "",
+    commit_sha: str = "",
+    commit_range: Range = "",
+) -> str:
     """The newest records."""
-    filters = Filters(project=project, tags=listed(tag), source=source)
+    filters = replace(
+        _filters(caller, project, kind, [*listed(tag), *listed(tags)], commit_sha, commit_range), source=source
+    )
     records = list_records(caller.viewer, filters, min(limit, MOST_RECORDS + 1))
     cut = f"\n[Cut at {MOST_RECORDS} records. Narrow the filters.]" if len(records) > MOST_RECORDS else ""
     return "\n".join(map(headline, records[:MOST_RECORDS])) + cut or "No records match."
@@ -119,3 +166,10 @@ def memory_stats(caller: Caller) -> str:
 
 def _noting_cuts(text: str) -> str:
     return text + CUT if "…" in text else text
+
+
+def _filters(caller: Caller, project: str, kind: str, tags: str | Sequence[str], sha: str, range: str) -> Filters:
+    if kind and kind not in tuple(Kind):
+        raise DecidedError(f"There is no kind {kind!r}. The kinds are {', '.join(Kind)}.")
+    commits = commits_meant(caller.place, sha, range)
+    return Filters(project=project, kind=Kind(kind) if kind else None, tags=listed(tags), commits=commits)

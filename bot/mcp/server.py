@@ -13,12 +13,16 @@ from mcp.types import Tool as ListedTool
 from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
-from bot.mcp import core
+from bot.actions.workplace import Workplace
+from bot.mcp import core, entities, git, lessons, sources
 from bot.mcp.tools import Caller, Tool
 from bot.settings import Settings
+from bot.wording import listed
 from store.access import Viewer
 from store.errors import DecidedError
+from store.lessons import open_connection
 
+TOOLSETS = {"core": core, "sources": sources, "git": git, "lessons": lessons, "entities": entities}
 LONGEST_ANSWER = 24_000  # Bytes, which bound tokens in any script. Clients refuse 25,000 tokens.
 
 INSTRUCTIONS = """\
@@ -36,6 +40,11 @@ class Server(MCPServer[Any]):
             hints = ToolAnnotations(read_only_hint=not tool.writes)
             description = " ".join(str(bound.__doc__).split())
             self.add_tool(bound, description=description, annotations=hints, structured_output=False)
+
+        @self.resource("memory://context", mime_type="text/plain")
+        def context() -> str:
+            """The project's current decisions and knowledge."""
+            return core.get_context(caller())
 
     async def list_tools(self) -> list[ListedTool]:
         return [
@@ -56,13 +65,21 @@ class Server(MCPServer[Any]):
             raise ToolError(f"Wrong arguments for {name}. {faults}.") from None
 
 
-def stdio_server(settings: Settings, viewer: Viewer) -> Server:
-    caller = Caller(settings, viewer, Path.cwd())
-    return Server(core.TOOLS.tools, lambda: caller)
+def stdio_server(settings: Settings, viewer: Viewer, toolsets: str = "core") -> Server:
+    tools, place = _tools(toolsets), Workplace.at(settings, Path.cwd())
+    caller = Caller(settings, viewer, place, open_connection(place.project))
+    return Server(tools, lambda: caller)
 
 
 def http_server(settings: Settings, caller: Callable[[], Caller]) -> Server:
-    return Server([tool for tool in core.TOOLS.tools if not tool.touches_files], caller)
+    return Server([tool for tool in _tools(settings.tools) if not tool.touches_files], caller)
+
+
+def _tools(toolsets: str) -> list[Tool]:
+    names = tuple(TOOLSETS) if toolsets == "all" else listed(toolsets)
+    if not names or set(names) - TOOLSETS.keys():
+        raise DecidedError(f"There is no toolset {toolsets!r}. Name some of {', '.join(TOOLSETS)}; or all.")
+    return [tool for name in names for tool in TOOLSETS[name].TOOLS.tools]
 
 
 def _bound(tool: Tool, caller: Callable[[], Caller]) -> Callable[..., str]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator, Field
 
+from bot.actions.lessons import Learning
+from bot.actions.workplace import Workplace
 from bot.settings import Settings
 from store.access import Viewer
+
+LIST_TOKENS = 4000  # The most that an answer with many records takes.
 
 ToolFunction = TypeVar("ToolFunction", bound=Callable[..., str])
 
@@ -27,7 +30,13 @@ Count = Annotated[int, Field(ge=1)]
 class Caller:
     settings: Settings
     viewer: Viewer
-    folder: Path | None = None  # The working directory, over stdio. Over HTTP there is none.
+    place: Workplace = field(default_factory=Workplace)
+    connection: int | None = None  # Over stdio.
+    given: set[str] = field(default_factory=set)  # The ids that get_context has returned on this connection.
+
+    @property
+    def learning(self) -> Learning:
+        return Learning(self.settings, self.viewer, self.place)
 
 
 @dataclass(frozen=True)

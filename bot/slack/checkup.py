@@ -1,15 +1,16 @@
 """Whether the tokens, scopes and memberships will do, found out by using them."""
 
-import time
 from collections.abc import Callable, Iterator
 
 from bot.actions.checkup import Check
 from bot.settings import Settings
+from bot.slack.connection import app_token_errors
 from bot.slack.manifest import SCOPES
 from bot.slack.team import Team
 from bot.slack.watching import watched
 from bot.wording import counted
 from importers.slack.live import slack_errors
+from importers.slack.workspace import Channel
 from store.errors import DecidedError
 
 
@@ -43,11 +44,8 @@ def _events(team: Team) -> str:
         if team.settings.slack_signing_secret:
             return "signed HTTP at /slack/events"
         raise DecidedError("Slack has no way to reach the bot. Set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET.")
-    try:
-        with slack_errors():
-            team.client.apps_connections_open(app_token=team.settings.slack_app_token)
-    except DecidedError as error:
-        raise DecidedError("Slack refused SLACK_APP_TOKEN. Make an app-level token with connections:write.") from error
+    with app_token_errors():
+        team.client.apps_connections_open(app_token=team.settings.slack_app_token)
     return "Socket Mode"
 
 
@@ -57,9 +55,13 @@ def _channels(team: Team) -> str:
         raise DecidedError(f"The bot is not in the watched {', '.join(sorted(lost))}. Type `/invite @decided` there.")
     if not channels:
         raise DecidedError("The bot is in no channel. Type `/invite @decided` in one.")
-    # Slack's pages disagree on whether a bot's token may read replies.
-    for message in team.client.conversations_history(channel=channels[0].id, limit=1, latest=str(time.time()))[
-        "messages"
-    ]:
-        team.client.conversations_replies(channel=channels[0].id, ts=message["ts"], limit=1)
+    _try_replies(team, channels)
     return f"a member of {counted(len(channels), 'channel')}, watching {len(watched())}"
+
+
+def _try_replies(team: Team, channels: list[Channel]) -> None:
+    """Slack's pages disagree on whether a bot's token may read replies."""
+    for channel in channels:
+        if messages := team.client.conversations_history(channel=channel.id, limit=1)["messages"]:
+            team.client.conversations_replies(channel=channel.id, ts=messages[0]["ts"], limit=1)
+            return

@@ -17,6 +17,9 @@ from store.errors import DecidedError, TryAgain
 def connected(settings: Settings) -> Iterator[App | None]:
     """Gives the app if requests over HTTP can be verified, and so should be served."""
     app = bolt_app(settings)
+    if settings.anthropic_api_key:
+        # Left to the first capture, this import would take seconds of the interpreter from the acknowledgements.
+        import anthropic.resources.messages  # noqa: F401
     for_http = app if settings.slack_signing_secret else None
     if not settings.slack_app_token:
         yield for_http
@@ -24,14 +27,18 @@ def connected(settings: Settings) -> Iterator[App | None]:
     log = logging.getLogger("slack_socket")
     log.setLevel(logging.CRITICAL)  # A failure at the start gets our own message; a later one only the SDK can tell.
     with closing(SocketModeHandler(app, settings.slack_app_token, logger=log)) as handler:
-        try:
-            with slack_errors():
-                handler.connect()
-        except TryAgain:
-            raise
-        except DecidedError as error:
-            raise DecidedError(
-                "Slack refused SLACK_APP_TOKEN. Make an app-level token with connections:write."
-            ) from error
+        with app_token_errors():
+            handler.connect()
         log.setLevel(logging.ERROR)
         yield for_http
+
+
+@contextmanager
+def app_token_errors() -> Iterator[None]:
+    try:
+        with slack_errors():
+            yield
+    except TryAgain:
+        raise
+    except DecidedError as error:
+        raise DecidedError("Slack refused SLACK_APP_TOKEN. Make an app-level token with connections:write.") from error

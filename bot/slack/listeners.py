@@ -8,6 +8,7 @@ from typing import Any
 
 from bot.settings import Settings
 from bot.slack.conversations import erase
+from bot.slack.intake import store_job
 from bot.slack.team import Asker
 from bot.slack.watching import follows, move_watch, read_again, read_when_quiet, watch_of
 from bot.worker import CLICK_JOB
@@ -15,7 +16,7 @@ from importers.slack.messages import is_spoken, root_ts
 from importers.slack.workspace import Payload
 from store.conversations import close_channel, holders, move_channel
 from store.database import transaction
-from store.queue import Job, Priority, enqueue
+from store.queue import Job, Priority
 
 TASK_JOB = "slack"
 _PERMALINK = re.compile(r"<?https://[^\s/]+/archives/([A-Z0-9]+)/p(\d{7,12})(\d{6})(?:[?|][^\s>]*)?>?")
@@ -25,7 +26,9 @@ def queue_task(identity: str, task: str, asker: Asker, kind: str = TASK_JOB, /, 
     """Once for each identity, so that a redelivery does nothing twice."""
     payload = {"task": task, "asker": asdict(asker), "arguments": arguments}
     label = f"{task} in {asker.channel or 'App Home'}"
-    enqueue(Job(kind=kind, key=f"slack:{identity}", label=label, payload=payload, priority=Priority.PERSON, once=True))
+    store_job(
+        Job(kind=kind, key=f"slack:{identity}", label=label, payload=payload, priority=Priority.PERSON, once=True)
+    )
 
 
 def queue_capture(identity: str, asker: Asker, channel: str, ts: str, trigger: str | None = None) -> None:

@@ -10,6 +10,7 @@ from slack_sdk.webhook import WebhookClient
 
 from bot.settings import Settings
 from bot.slack.blocks import Block, escape, message
+from bot.slack.paging import KeepPages
 from importers.slack.live import SlackReader, patient_client, slack_errors
 from importers.slack.workspace import Channel
 from store.access import PUBLIC, Viewer
@@ -42,6 +43,8 @@ class Team:
         """A patient one sleeps through rate limits, which only a worker may do."""
         token, url = settings.slack_bot_token or "", settings.slack_api_url.rstrip("/") + "/"
         client = patient_client(token, url) if patient else WebClient(token, base_url=url, timeout=10)
+        if patient:
+            client.retry_handlers.append(KeepPages())
         return cls(settings, client, SlackReader(client))
 
     def name_of(self, user: str) -> str:

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from bot.settings import Settings
-from bot.web import api, failures, health
+from bot.web import api, entities, failures, health
 from bot.web.agents import McpRoute
 from bot.web.gate import Gate
 from bot.web.guard import Guard
@@ -46,7 +46,7 @@ def web_app(settings: Settings, bolt: "App | None", worker_alive: Callable[[], b
     )
     app.state.gate, app.state.worker_alive = gate, worker_alive
     app.router.routes += [Route("/mcp", mcp), *([_slack_route(bolt)] if bolt else [])]
-    for router in (health.router, api.router):
+    for router in (health.router, api.router, entities.router):
         app.include_router(router)
     failures.explain_in(app)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)

@@ -1,6 +1,6 @@
 """Records as ADR files."""
 
 from exporters.adr.folder import Exported, Folder, export
-from exporters.adr.rendering import FORMATS, render
+from exporters.adr.rendering import FORMATS, SHIPPED, render
 
-__all__ = ["FORMATS", "Exported", "Folder", "export", "render"]
+__all__ = ["FORMATS", "SHIPPED", "Exported", "Folder", "export", "render"]

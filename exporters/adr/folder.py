@@ -3,20 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from exporters.adr.rendering import render, render_index, template_named
 from exporters.files import write_atomically
-from store.adr_stamp import INDEX, Stamp, stamped, unstamped
+from store.adr_stamp import INDEX, Stamp, file_number, stamped, unstamped
 from store.domain import Record, Review
 from store.errors import DecidedError
 
 MAX_SLUG_BYTES = 80
 INDEX_NAMES = ("index.md", "decided-index.md")  # The team may have its own under the first.
-# A name that opens with a date is not numbered.
-_NUMBER = re.compile(r"(?:adr[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,7 @@ class Folder:
     """What only the store and the importer can tell about a folder's files."""
 
     native: Mapping[str, str] = field(default_factory=dict)  # The paths of records that came from it, by id.
+    find: Callable[[str], Record | None] = lambda _record_id: None
     is_withdrawn: Callable[[str], bool] = lambda _record_id: False
     field_sums: Callable[[str], str] = lambda _text: ""
 
@@ -46,25 +44,25 @@ def export(records: Sequence[Record], folder: Path, format: str, known: Folder |
         raise DecidedError(f"Cannot write ADRs to {folder}: {error.strerror}. Choose another folder.") from error
 
 
-def _export(records: Sequence[Record], folder: Path, format: str, known: Folder) -> Exported:
-    ours = {path: stamp for path in sorted(folder.glob("*.md")) if (stamp := unstamped(_text(path))[1])}
-    # Someone may have copied one of our files to start an ADR of their own: the unedited one is the record's.
-    ranked = sorted(ours, key=lambda path: (ours[path].edited, path), reverse=True)
-    names = {ours[path].record_id: path.name for path in ranked} | dict(known.native)
-    highest = max(_highest_numbers(folder, ours), default=0)
-    numbers = count(highest + 1)
-    for record in sorted(records, key=lambda record: (not record.date, record.date, record.title, record.id)):
-        if record.id not in names:
-            names[record.id] = f"{next(numbers):04}-{_slug(record.title)}.md"
+def _export(wanted: Sequence[Record], folder: Path, format: str, known: Folder) -> Exported:
+    ours = {path: stamp for path in sorted(folder.glob("*.md")) if (stamp := unstamped(_text(path), path.name)[1])}
+    by_id = {record.id: record for record in wanted}
+    # Filters choose which records get a file. One that has a file is kept true, or it would pass for current.
+    for record_id in ({stamp.record_id for stamp in ours.values()} | known.native.keys()) - by_id.keys():
+        if record := known.find(record_id):
+            by_id[record_id] = record
+    records = [record for record in by_id.values() if not record.restates or record.id in known.native]
+    names, highest = _named(records, folder, ours, known)
     done = Exported()
-    for record in (record for record in records if record.id not in known.native):
+    for record in sorted((each for each in records if each.id not in known.native), key=lambda each: names[each.id]):
         path = folder / names[record.id]
-        _put(path, render(record, format, _number(path.name), names), ours.get(path), known, done)
+        _put(path, render(record, format, file_number(path.name), names), ours.get(path), known, done)
+    restating = {record.id for record in by_id.values() if record.restates}
     for path, stamp in ours.items():
-        if known.is_withdrawn(stamp.record_id):
+        if stamp.record_id in restating or known.is_withdrawn(stamp.record_id):
             (done.edited if stamp.edited else done.removed).append(path)
     # The index remembers the highest number, so that a removed file's is never given again.
-    index = stamped(render_index(records, names), INDEX, str(next(numbers) - 1), Review.CONFIRMED)
+    index = stamped(render_index(records, names), INDEX, str(highest), Review.CONFIRMED)
     for path in [path for name in INDEX_NAMES if (path := folder / name) in ours or not path.exists()][:1]:
         if records or path in ours:
             _put(path, index, ours.get(path), Folder(), Exported(edited=done.edited))
@@ -73,30 +71,37 @@ def _export(records: Sequence[Record], folder: Path, format: str, known: Folder)
     return done
 
 
+def _named(
+    records: Sequence[Record], folder: Path, ours: Mapping[Path, Stamp], known: Folder
+) -> tuple[dict[str, str], int]:
+    """Each record's file name, by id, and the highest number that was ever given."""
+    # Of two copies of one file, the unedited one is the record's.
+    ranked = sorted(ours, key=lambda path: (ours[path].edited, path), reverse=True)
+    names = {ours[path].record_id: path.name for path in ranked} | dict(known.native)
+    remembered = [stamp.format for stamp in ours.values() if stamp.record_id == INDEX]
+    taken = [path.name for path in (*folder.iterdir(), *map(Path, known.native.values()))]
+    highest = max(map(file_number, remembered + taken), default=0)
+    for record in sorted(records, key=lambda record: (not record.date, record.date, record.title, record.id)):
+        if record.id not in names:
+            highest += 1
+            names[record.id] = f"{highest:04}-{_slug(record.title)}.md"
+    return names, highest
+
+
 def _put(path: Path, text: str, stamp: Stamp | None, known: Folder, done: Exported) -> None:
     body, new = unstamped(text)
     if stamp and stamp.edited:
         done.edited.append(path)
-    elif (
-        stamp and new and unstamped(_text(path))[0] == body and (stamp.review, stamp.format) == (new.review, new.format)
-    ):
+    elif stamp and replace(stamp, fields="") == new and unstamped(_text(path))[0] == body:
         done.unchanged.append(path)
     elif new:
-        write_atomically(path, stamped(body, new.record_id, new.format, new.review, known.field_sums(text)).encode())
+        text = stamped(body, new.record_id, new.format, new.review, new.number, known.field_sums(text))
+        write_atomically(path, text.encode())
         done.written.append(path)
 
 
 def _text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
-
-
-def _highest_numbers(folder: Path, ours: Mapping[Path, Stamp]) -> list[int]:
-    remembered = [stamp.format for stamp in ours.values() if stamp.record_id == INDEX]
-    return [_number(name) for name in (*remembered, *(path.name for path in folder.iterdir()))]
-
-
-def _number(name: str) -> int:
-    return int(found[1]) if (found := _NUMBER.match(name)) else 0
 
 
 def _slug(title: str) -> str:

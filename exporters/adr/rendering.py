@@ -15,7 +15,7 @@ from store.domain import Receipt, Record, Relation, Status
 from store.errors import DecidedError
 
 FORMATS = ("madr", "nygard")
-OTHER_TEMPLATES = ("post-mortem", "legal-memo", "clinical-protocol")
+SHIPPED = (*FORMATS, "post-mortem", "legal-memo", "clinical-protocol")
 
 _TEMPLATES = SandboxedEnvironment(
     loader=PackageLoader("exporters.adr"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -47,9 +47,7 @@ def render(record: Record, format: str, number: int = 1, names: Mapping[str, str
         # A typed record's source is itself.
         sources=[source for source in record.sources if source.url or source.key.startswith(("file:", "repo:"))],
     )
-    return stamped(
-        body.lstrip(), record.id, format if format in (*FORMATS, *OTHER_TEMPLATES) else "custom", record.review
-    )
+    return stamped(body.lstrip(), record.id, format if format in SHIPPED else "custom", record.review, number)
 
 
 def render_index(records: Sequence[Record], names: Mapping[str, str]) -> str:
@@ -59,12 +57,12 @@ def render_index(records: Sequence[Record], names: Mapping[str, str]) -> str:
 
 
 def template_named(format: str) -> Template:
-    if format in (*FORMATS, *OTHER_TEMPLATES):
+    if format in SHIPPED:
         return _TEMPLATES.get_template(f"{format}.md.jinja")
     try:
         return _compiled(Path(format).expanduser().read_text("utf-8-sig"))
     except (OSError, UnicodeError) as error:
-        choices = ", ".join((*FORMATS, *OTHER_TEMPLATES))
+        choices = ", ".join(SHIPPED)
         raise DecidedError(
             f"There is no ADR format or UTF-8 template file {format!r}. Name a file, or one of {choices}."
         ) from error
@@ -76,7 +74,7 @@ def _filled(format: str, **values: object) -> str:
     template = template_named(format)
     try:
         return template.render(values)
-    except (TemplateError, TypeError, ValueError) as error:
+    except (TemplateError, TypeError, ValueError, ArithmeticError, LookupError, RecursionError) as error:
         raise DecidedError(f"The template {format} cannot be filled: {error}. Correct it.") from error
 
 

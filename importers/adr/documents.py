@@ -35,7 +35,7 @@ class AdrFile:
 
 
 def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
-    text, stamp = unstamped("\n".join(file.text.removeprefix("\ufeff").splitlines()))
+    text, stamp = unstamped("\n".join(file.text.removeprefix("\ufeff").splitlines()), name_of(file.key))
     lines, warnings = text.split("\n"), list[str]()
     blocks = blocks_of(lines, PurePosixPath(file.key).suffix.lower())
     blocks = blocks if stamp else with_true_title(blocks, name_of(file.key))

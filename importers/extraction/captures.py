@@ -1,17 +1,20 @@
 """A person's capture is assent, and always leaves a record."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from importers.extraction.receipts import receipt_from
 from importers.typed import headline
 from store.domain import CAPTURE, Document, Draft, Passage, Reach, Review, Role, Status
+from store.tombstones import digest
 
 TYPED_IN = "typed"  # The state of a document that someone wrote in order to record it.
 
 
-def with_captures(document: Document, drafts: list[Draft]) -> list[Draft]:
+def with_captures(document: Document, drafts: list[Draft], spent: Container[str] = ()) -> list[Draft]:
+    """`spent` holds the digests of passages whose capture was of a statement that has since been erased."""
     for passage in document.passages:
-        if passage.captured_by:
+        if passage.captured_by and digest(passage.key) not in spent:
             drafts = _honour(document, passage, drafts)
     if document.state == TYPED_IN and len(drafts) == 1:
         # They vouch for their own words, not for a model's.

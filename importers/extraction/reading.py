@@ -9,6 +9,7 @@ from importers.revisits import with_revisit
 from store.documents import Stored
 from store.domain import CAPTURE, MARKED
 from store.revisions import settle
+from store.tombstones import captures_grave, graves
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,6 @@ def read_document(stored: Stored, extractor: Extractor) -> None:
     drafts = [draft for draft in checked if draft]
     if dropped := len(checked) - len(drafts):
         log.warning("%s: rejected %d reported decision(s) whose quotes are not in the text.", document.ref, dropped)
-    drafts = [
-        with_revisit(each) if each.extractor in (MARKED, CAPTURE) else each for each in with_captures(document, drafts)
-    ]
+    drafts = with_captures(document, drafts, spent=graves(captures_grave(stored.number)))
+    drafts = [with_revisit(each) if each.extractor in (MARKED, CAPTURE) else each for each in drafts]
     settle(stored.number, stored.content_hash, drafts, extractor.name)

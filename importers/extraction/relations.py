@@ -28,7 +28,8 @@ texts show it.
 """
 
 _REPLACES = re.compile(
-    r"(?i)\b(?:supersed|replac|overrid|overturn|revers|revok)\w{1,3} (?:\w{1,10} ){0,2}ADR[ #_-]{0,2}(\d{1,6})\b"
+    r"(?i)(?<!not )(?<!n['’]t )\b(?:supersed|replac|overrid|overturn|revers|revok)\w{1,3} "
+    r"(?:(?!by |with )\w{1,10} ){0,2}ADR[ #_-]{0,2}(\d{1,6})\b"
 )
 
 

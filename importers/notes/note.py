@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import yaml
 
@@ -12,7 +12,8 @@ from importers.notes.meetings import meeting_date
 from importers.notes.outline import Outline
 from importers.notes.speakers import with_speakers
 from importers.notes.tagger import FRONT_MATTER, sensitivity_of
-from store.domain import Document, Passage, Sensitivity
+from importers.notes.topics import Tags, tags_of
+from store.domain import Document, Passage
 
 FIELD = re.compile(r"[\w-]+:")
 
@@ -22,7 +23,7 @@ class Note:
     title: str
     passages: tuple[Passage, ...]
     at: str | None
-    sensitivity: Sensitivity
+    tags: Tags
     warnings: tuple[str, ...] = ()
 
     def document(self, *, key: str, source: str, ref: str, title: str, repository: str | None = None) -> Document:
@@ -34,7 +35,9 @@ class Note:
             repository=repository,
             passages=self.passages,
             at=self.at,
-            sensitivity=self.sensitivity,
+            sensitivity=self.tags.sensitivity,
+            topics=self.tags.topics,
+            confidence=self.tags.confidence,
             warnings=self.warnings,
         )
 
@@ -45,13 +48,14 @@ def parse(text: str, name: str, captions: bool = False) -> Note:
     if text.strip() and (captions or caption_format(text)):
         turns = caption_turns(text)
         at, warnings = settled_date(text.lstrip().partition("\n")[0], name)
-        return Note("", turns, at, sensitivity_of("\n".join([name, *(turn.text for turn in turns)])), warnings)
+        return Note("", turns, at, tags_of("\n".join([name, *(turn.text for turn in turns)])), warnings)
     fields, body, unread = _front_matter(text)
     outline = Outline(body)
     title = fields.get("title") or outline.title
     at, unclear = meeting_date(fields, outline.passages, name)
-    sensitivity = sensitivity_of(text).at_least(sensitivity_of(name))
-    return Note(title, with_speakers(outline.passages), at, sensitivity, unread + unclear)
+    tags = tags_of(text)
+    tags = replace(tags, sensitivity=tags.sensitivity.at_least(sensitivity_of(name)))
+    return Note(title, with_speakers(outline.passages), at, tags, unread + unclear)
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str, tuple[str, ...]]:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from importers.extraction.marked.doubts import NOT_YET
 from importers.extraction.marked.lines import as_heading
 from importers.extraction.marked.marks import is_label
 from importers.notes.meetings import heading_date
@@ -75,12 +76,14 @@ class Outline:
         elif block.type == "fence":
             self._add(Line(_number(block), f"```\n{block.content}```"), above)
         elif block.type == "blockquote" and (lines := _lines(block)):
-            self._quotation(lines, above)
+            self._quotation(lines, above, boxed=_opens_with_bold_mark(block))
 
-    def _quotation(self, lines: list[Line], above: tuple[str, ...]) -> None:
+    def _quotation(self, lines: list[Line], above: tuple[str, ...], *, boxed: bool) -> None:
         if callout := CALLOUT.match(lines[0].text):
             first = replace(lines[0], text=f"{callout[1]}:{lines[0].text[callout.end() :]}")
             self._paragraph([first, *lines[1:]], above, (), None)
+        elif boxed and not NOT_YET.fullmatch(self.passages[-1].text if self.passages else ""):
+            self._paragraph(lines, above, (), None)
         else:
             # The marks stay, so that no reader takes quoted words for the team's own.
             self._add(replace(lines[0], text="\n".join(f"> {line.text}" for line in lines)), above)
@@ -189,3 +192,10 @@ def _plain(node: SyntaxTreeNode) -> str:
     text = "".join(map(_plain, node.children)) if node.children else TAG.sub(" ", node.content)
     target = MARKDOWN.normalizeLinkText(str(node.attrs.get("href", ""))) if node.type == "link" else ""
     return f"{text} ({target})" if target.removeprefix("mailto:") not in ("", text) else text
+
+
+def _opens_with_bold_mark(quotation: SyntaxTreeNode) -> bool:
+    """Writers box a decision as "> **Decision:** ..." to make it stand out."""
+    first = next((node.content for node in quotation.walk() if node.type == "inline"), "")
+    bold = re.match(r"[^\w*]{0,4}(\*\*|__)(.{1,40}?)\1", first)
+    return bool(bold and is_label(bold[2]))

@@ -29,7 +29,7 @@ def parse_word(data: bytes, name: str) -> Note:
     return replace(
         note,
         passages=tuple(replace(each, place=by_line.get(each.place, each.place)) for each in note.passages),
-        sensitivity=note.sensitivity.at_least(sensitivity_of(stamps)),
+        tags=replace(note.tags, sensitivity=note.tags.sensitivity.at_least(sensitivity_of(stamps))),
     )
 
 

@@ -59,9 +59,9 @@ def test_what_nobody_said_gets_no_heading():
 def test_any_title_stays_in_the_folder_and_comes_back(tmp_path, format, title):
     record = replace(FULL, title=title)
     [path] = export([record], tmp_path, format).written
-    [document] = read(tmp_path)
+    document, _index = read(tmp_path)
 
-    assert list(tmp_path.iterdir()) == [path]
+    assert sorted(tmp_path.iterdir()) == [path, tmp_path / "index.md"]
     assert essence(document.stated) == essence(record)
     assert (document.stated.alternatives, document.stated.decided_by) == (FULL.alternatives, FULL.decided_by)
     assert document.stated.review == "unreviewed"
@@ -101,7 +101,7 @@ def test_supersession_is_linked_both_ways(tmp_path, format):
     old = replace(FULL, status=Status.SUPERSEDED, superseded_by="b")
     new = replace(BARE, id="b", title="Use SQLite", links=(Link(Relation.SUPERSEDES, True, True, "a", old.title),))
     export([new, old], tmp_path, format)
-    first, second = read(tmp_path)
+    first, second, _index = read(tmp_path)
 
     assert (first.stated.status, first.replaced_by) == ("superseded", (second.key,))
     assert (second.stated.status, second.replaces) == ("accepted", (first.key,))
@@ -115,23 +115,23 @@ def test_it_continues_the_teams_numbers_and_a_second_export_changes_nothing(tmp_
     again = export([FULL], tmp_path, "madr")
 
     assert (path.name, theirs.read_text()) == ("0042-use-postgres.md", "# Ours\n")
-    assert (again.written, again.unchanged, path.read_bytes()) == ((), (path,), before)
+    assert (again.written, again.unchanged, path.read_bytes()) == ([], [path], before)
 
 
 def test_a_changed_record_keeps_its_file_until_a_person_edits_that(tmp_path):
     [path] = export([FULL], tmp_path, "madr").written
-    assert export([replace(FULL, title="Use Postgres 16")], tmp_path, "madr").written == (path,)
+    assert export([replace(FULL, title="Use Postgres 16")], tmp_path, "madr").written == [path]
 
     path.write_bytes(path.read_bytes().replace(b"collide", b"deadlock"))
 
-    assert export([FULL], tmp_path, "madr").edited == (path,)
+    assert export([FULL], tmp_path, "madr").edited == [path]
     assert next(read(path)).stated.context == "Jobs deadlock."
 
 
 def test_a_wrong_format_or_folder_names_the_cure(tmp_path):
     (tmp_path / "file").touch()
 
-    with pytest.raises(DecidedError, match="Choose madr or nygard"):
+    with pytest.raises(DecidedError, match="one of madr, nygard"):
         export([BARE], tmp_path, "word")
     with pytest.raises(DecidedError, match="Choose another folder"):
         export([BARE], tmp_path / "file", "madr")

@@ -6,10 +6,9 @@ from bot.actions.review import dismiss, set_outcome
 from store.documents import Change, load_document, preview_document, save_document
 from store.domain import Status
 from store.errors import DecidedError
-from store.search.ask import search_lines
 from store.stats import stats
 from store.tombstones import bury
-from tests.talk import AGENT, OWNER, records, said, take, talk, typed
+from tests.talk import AGENT, OWNER, lines_found, records, said, take, talk, typed
 
 pytestmark = pytest.mark.usefixtures("store")
 
@@ -29,8 +28,8 @@ def test_the_same_document_is_stored_once():
 def test_an_edit_replaces_the_old_text_in_search():
     save_document(NOTE)
     assert save_document(talk(said("Ana", "Redis is slow."))).change is Change.CHANGED
-    assert search_lines(OWNER, "kafka") == []
-    assert [line.passage.text for line in search_lines(OWNER, "slow")] == ["Redis is slow."]
+    assert lines_found(OWNER, "kafka") == []
+    assert [line.text for line in lines_found(OWNER, "slow")] == ["Redis is slow."]
 
 
 def test_a_preview_stores_nothing():

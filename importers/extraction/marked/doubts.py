@@ -37,11 +37,16 @@ CHORE = words(
 )
 # Under a heading, these go on about the decision before them.
 COMMENTARY = words(r"^\W{0,4}(?:this|that|these|it|but|however|note|see|for example|thanks?|thank you|https?)\b")
-# What happened to a bug or an outage, and not what was chosen.
+# What happened or how things stand, and not what was chosen.
 REPORT = words(
     r"^\W{0,4}(?:(?:we|i) )?(?!approved|accepted|agreed|decided|adopted|rejected|declined)\w{1,20}[^e]ed\b"
     r"|^\W{0,4}(?:\d|#|https?:|duplicate\b)|\b(?:was|were|outage|incident|root cause|back (?:up|to normal)"
     r"|(?:is|are|been) (?:fixed|resolved|healthy|green|working))\b"
+    # An alert names a measure and its level.
+    r"|^\W{0,4}(?:(?:high|low|elevated) ?(?:cpu|mem|disk|load|latency|error|5xx)|(?:cpu|memory|disk|load|latency"
+    r"|error rate|5xx)\b.{0,30}?(?:\b(?:high|low|full|spike|above|over|below|exceeded)\b|[<>]))"
+    # A remark on how things stand.
+    r"|^\W{0,4}(?:it|this|that|there|things)(?:['’]s| is| are| depends| seems?| looks?)\b"
 )
 # "Agreed - it's a mess" is how people nod.
 NOD = words(
@@ -58,6 +63,14 @@ SUPPOSED = words(
 ELSEWHERE = words(
     r"\b(?:previously|originally|earlier|ago|back in|(?:last|previous) (?:time|week|month|year|meeting|call|job)"
     r"|(?:old|former) (?:job|company|team))\b"
+)
+# "The Globex team" goes by a proper name, and so may be another company's. Departments and formal titles are ours.
+OUTSIDERS = words(
+    r"\bthe (?!(?:back|front)end |(?:platform|product|design|engineering|security|data|infra|infrastructure|core|dev"
+    r"|ops|mobile|web|release|leadership|management|executive|steering|working|technical|finance|legal|marketing|sales"
+    r"|support|project|payments|billing|audit) )(?-i:[A-Z][a-z]\w{0,18} (?:team|group|board|committee|council"
+    r"|maintainers|directors))(?: \w{1,12}){0,3} (?:decided|agreed|resolved|voted|reached|settled|approved|adopted"
+    r"|ratified)\b"
 )
 TENTATIVE = words(r"\b(?:propos\w{1,3}|draft|pending|tentative|needed|required|tb[dc]|open|not|example|previous)\b")
 JOKE = words(

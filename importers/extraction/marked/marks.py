@@ -58,6 +58,9 @@ SAID = words(
     r"|(?:nous avons|on a|il a été|il est) (?:décidé|convenu)|hemos (?:decidido|acordado)|se (?:decidió|acordó|acuerda)"
     r"|decidimos|acordamos|(?:foi|ficou) decidido|abbiamo deciso|si è deciso|we hebben besloten|мы решили),? "
     r"|(?:我们|会议|大家)(?:一致)?决定"
+    # A body that governs decides by approving. "The team approved" is as often a review of somebody's work.
+    rf"|{CLAUSE}the (?:\w{{1,20}} )?(?:board(?: of \w{{1,12}})?|committee|council|directors|trustees|tsc){ADVERBS}"
+    r" (?=(?:approved|adopted|ratified) (?!of |it\b|this\W|that\W|them\b))"
 )
 # "Agreed that the tests are slow" shares an opinion; "agreed that they should run nightly" settles something.
 PRESCRIBES = words(

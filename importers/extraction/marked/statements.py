@@ -87,6 +87,8 @@ def _said(sentence: str) -> Statement | None:
     lead, body = plain[: found.start()], sentence[found.end() :]
     if doubts.SUPPOSED.search(lead) or doubts.ELSEWHERE.search(plain[: found.end()]) or doubts.CHORE.match(plain):
         return None
+    if doubts.OUTSIDERS.search(plain[found.start() : found.end() + len("approved ")]):
+        return None
     if (found["view"] or found["held"]) and not marks.PRESCRIBES.search(body):
         return None
     vague = body.strip(" .").lower().removeprefix("on ").removeprefix("to ") in ("it", "this", "that", "do it")

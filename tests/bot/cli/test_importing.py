@@ -68,7 +68,7 @@ def test_an_awkward_title_survives_export_and_import(cli, tmp_path, monkeypatch,
 
     cli("import", "adr", tmp_path / "adr")
 
-    assert [path.parent for path in (tmp_path / "adr").rglob("*.md")] == [tmp_path / "adr"]
+    assert [path.parent for path in (tmp_path / "adr").rglob("*.md")] == [tmp_path / "adr"] * 2  # With the index.
     assert [(record["title"], record["status"]) for record in cli.records()] == [('CI/CD: pin "latest"', "accepted")]
 
 

@@ -48,7 +48,7 @@ def test_query_syntax_is_only_text(cli, command):
     cli.add("Deploy blue-green")
 
     for question in ('"unclosed', "can't", "owner:ops", "NOT", "NEAR(", "*", ""):
-        assert isinstance(cli.json(command, question), dict if command == "ask" else list)
+        assert cli.json(command, question).keys() == {"results", "confident"}
     assert "Deploy blue-green" in cli(command, "blue-green AND").stdout
 
 

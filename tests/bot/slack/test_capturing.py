@@ -132,6 +132,21 @@ def test_a_rate_limit_on_page_two_loses_no_reply(slack, claude, service, eng, bi
     assert all(f"Remark {number}." in str(claude.requests) for number in range(40))
 
 
+def test_a_long_thread_keeps_its_pages_however_often_it_is_limited(slack, service, eng, billing, records, monkeypatch):
+    monkeypatch.setattr("slack_sdk.http_retry.builtin_handlers.random.random", lambda: 0)  # Its wait's jitter.
+    slack.page_size = 15
+    thread = billing(eng)
+    for number in range(40):
+        thread.reply("cleo", f"Remark {number}.")
+    for _later_page in range(2):
+        slack.rate_limit("conversations.replies", seconds=0, after=1, times=8)
+    thread.react("ana", "brain")
+    service.finish_jobs()
+
+    pages = [call.args.get("cursor") for call in slack.calls_to("conversations.replies") if not call.error]
+    assert pages == [None, "page:15", "page:30"] and len(records()) == 1
+
+
 def test_a_lasting_rate_limit_pauses_one_capture_and_no_other(slack, service, eng, billing, records):
     slack.rate_limit("conversations.replies", seconds=0, times=3)
     billing(eng).react("ana", "brain")

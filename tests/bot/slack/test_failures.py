@@ -21,7 +21,7 @@ def test_slack_can_verify_the_address(slack, service):
 
 def test_an_event_that_was_not_stored_is_not_acknowledged(service, eng, billing, monkeypatch, records):
     with monkeypatch.context() as patch:
-        patch.setattr("bot.slack.listeners.enqueue", None)
+        patch.setattr("bot.slack.intake.enqueue", None)
         reaction = billing(eng).react("ana", "brain")
     assert reaction.status == 500 and reaction.send().acked
     service.finish_jobs()

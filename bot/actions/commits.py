@@ -1,0 +1,133 @@
+"""Context that is tied to commits, and travels with the repository in `.decided/`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from bot.actions.importing import Options, Report, finish_reading, store_items
+from bot.actions.workplace import Workplace
+from bot.settings import Settings
+from exporters.context import Json, entry_of, envelope, write_context
+from exporters.hook import install_hook
+from importers import context
+from importers.git import commit_named, commits_in, git, working_copy
+from store.access import Viewer
+from store.database import now, write_lock
+from store.documents import imported_entries
+from store.domain import Status
+from store.errors import DecidedError
+from store.filters import Filters
+from store.queue import Priority
+from store.records import list_records
+from store.secrets import masked
+from store.tombstones import digest
+
+PENDING, PENDING_FILE = "pending", "_pending.json"
+MOST_COMMITS = 20_000
+
+
+@dataclass(frozen=True)
+class Commits:
+    settings: Settings
+    viewer: Viewer
+    place: Workplace
+
+    def init(self) -> Path:
+        root, refusal = working_copy(self.place.here).root, "git cannot read this repository. Run `git status`."
+        hooks = git(self.place.here, "rev-parse", "--git-path", "hooks", refusal=refusal)
+        try:
+            self._inside("commits").mkdir(parents=True, exist_ok=True)
+            install_hook(root / hooks)
+        except OSError as error:
+            raise DecidedError(f"Cannot write {error.filename}: {error.strerror}.") from error
+        return root / hooks / "pre-commit"
+
+    def record(self, fields: Mapping[str, Any], commit: str) -> tuple[Report, Path]:
+        sha = None if commit == PENDING else commit_named(self.place.here, commit)
+        entry = {
+            "id": f"ctx_{digest(fields, sha)[:10]}",
+            **masked(dict(fields)),
+            "timestamp": now().replace("+00:00", "Z"),
+        }
+        return self._file([entry | {"commit_sha": sha}], sha)
+
+    def finalize(self) -> tuple[int, Path | None]:
+        pending, sha = self._inside(f"commits/{PENDING_FILE}"), commit_named(self.place.here, "HEAD")
+        if not pending.exists():
+            return 0, None
+        entries = [{**entry, "commit_sha": sha} for entry in self._content(pending)["entries"]]
+        return len(entries), self._file(entries, sha, replacing=pending)[1]
+
+    def share(self, recipient: str, filters: Filters, message: str) -> tuple[int, Path]:
+        if not re.fullmatch(r"\w[\w.@-]{0,63}", recipient) or ".." in recipient:
+            raise DecidedError("A recipient is a plain name: up to 64 letters, digits and . @ _ -. Give one.")
+        path = self._inside(f"shared/{recipient}-{re.sub('[-:.]', '', now(exact=True)[:23])}Z.context.json")
+        extra = masked({"recipient": recipient} | ({"message": message} if message else {}))
+        return export_context(self.viewer, path, replace(filters, project=self.place.project), extra), path
+
+    def _file(self, entries: list[Any], sha: str | None, replacing: Path | None = None) -> tuple[Report, Path]:
+        """Into the store and the commit's file, under one lock. An entry that the file has already keeps its time."""
+        self.viewer.must_write()
+        path = self._inside(f"commits/{sha[:7]}.json" if sha else f"commits/{PENDING_FILE}")
+        with write_lock():
+            content = self._content(path)
+            had = {entry.get("id"): entry for entry in content.pop("entries")}
+            entries = [had.setdefault(entry.get("id"), entry) for entry in entries]
+            items = context.items_of(content | {"entries": entries}, path.name, self.place.repository)
+            report = store_items(self.settings, items, Options(priority=Priority.WATCHED))
+            if refused := report.failed or report.skipped:
+                raise DecidedError(refused[0].reason)
+            write_context(path, content, list(had.values()))
+            if replacing:
+                replacing.unlink(missing_ok=True)
+        finish_reading(self.settings, report)
+        return report, path
+
+    def _content(self, path: Path) -> dict[str, Any]:
+        if not path.exists():
+            return envelope(self.viewer.name, self.place.project) | {"entries": []}
+        try:
+            content = context.parse(path.read_bytes())
+        except DecidedError as error:
+            raise DecidedError(f"Cannot use {path}. {error}") from error
+        if not all(isinstance(entry, dict) for entry in content["entries"]):
+            raise DecidedError(f"Cannot use {path}: an entry is not an object. Mend it.")
+        return content
+
+    def _inside(self, path: str) -> Path:
+        root = working_copy(self.place.here).root
+        if (root / ".decided").resolve() == self.settings.home:
+            raise DecidedError("This repository's .decided/ is the home of the store. Set DECIDED_HOME elsewhere.")
+        return self.place.below(root / ".decided" / path, root)
+
+
+def export_context(viewer: Viewer, path: Path, filters: Filters, extra: Json | None = None) -> int:
+    """Current records only: the format has no status. Entries that all came from one file go out under its head."""
+    records = list_records(viewer, filters if filters.status else replace(filters, status=Status.ACCEPTED))
+    records = [record for record in reversed(records) if record.kind in context.KINDS]
+    kept = imported_entries(viewer)
+    imported = [kept.get(record.sources[0].key, {}) if record.sources else {} for record in records]
+    heads = [each.get("envelope") for each in imported]
+    head = (
+        heads[0]
+        if heads and heads[0] and heads.count(heads[0]) == len(heads)
+        else envelope(viewer.name, filters.project)
+    )
+    entries = [entry_of(record, each.get("fields")) for record, each in zip(records, imported, strict=True)]
+    write_context(path, {**head, **(extra or {})}, entries)
+    return len(entries)
+
+
+def commits_meant(place: Workplace, sha: str, range: str) -> tuple[str, ...] | None:
+    """For a filter. None if neither is given."""
+    found = None
+    if range:
+        found = commits_in(place.here, range)
+        if len(found) > MOST_COMMITS:
+            raise DecidedError(f"That range has more than {MOST_COMMITS:,} commits. Give a shorter one.")
+    if sha:
+        one = sha.lower() if re.fullmatch("[0-9a-fA-F]{7,64}", sha) else commit_named(place.here, sha)
+        found = [one] if found is None or any(each.startswith(one) for each in found) else []
+    return None if found is None else tuple(found)

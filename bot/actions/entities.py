@@ -1,0 +1,99 @@
+"""Remembering something about an entity, and briefing someone on it."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from bot.actions.capture import Origin, add
+from bot.actions.searching import ask
+from bot.settings import Settings
+from bot.texts import entity_line, fitting, hit_text, memory_line
+from importers.notes.tagger import sensitivity_of
+from importers.typed import headline
+from store.access import Viewer
+from store.database import write_lock
+from store.domain import Draft, Hit, Kind, Record, Sensitivity
+from store.entities import Entity, Memory, add_observation, find_entity, records_naming
+from store.filters import Filters
+from store.trust import Observation, Volatility
+
+MOST_DECISIONS, MOST_RELEVANT = 5, 20
+
+Sum = Annotated[float, Field(allow_inf_nan=False)]
+Sentiment = Annotated[float, Field(ge=-1, le=1)]
+Reliability = Annotated[float, Field(ge=0, le=1)]
+
+
+class NewMemory(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    entity: str
+    text: str
+    financial_impact: Sum | None = Field(None, description="Negative for a loss.")
+    volatility: Volatility = Volatility.BEHAVIORAL
+    sentiment: Sentiment | None = Field(None, description="If left out, the sign of the financial impact.")
+    source_reliability: Reliability = 1
+    occurred_at: Annotated[datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC))] | None = None
+    tags: tuple[str, ...] = ()
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class Briefing:
+    entity: Entity
+    memories: list[Memory]  # Those that fit, the weightiest first.
+    decisions: list[Record]
+    text: str
+
+
+def add_memory(settings: Settings, viewer: Viewer, new: NewMemory) -> Record:
+    now = datetime.now(UTC)
+    implied = math.copysign(1, new.financial_impact) if new.financial_impact else 0
+    observation = Observation(
+        occurred_at=(new.occurred_at or now).astimezone(UTC),
+        sentiment=implied if new.sentiment is None else new.sentiment,
+        **new.model_dump(include={"financial_impact", "volatility", "source_reliability"}),
+    )
+    # With its day and figures in it, the same words on another occasion are another memory.
+    figures = vars(observation) | {"occurred_at": observation.occurred_at.date()}
+    notes = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in figures.items() if value is not None)
+    closed = sensitivity_of(new.text).at_least(Sensitivity.PRIVATE if new.private else Sensitivity.PUBLIC)
+    with write_lock():
+        name = find_entity(viewer, new.entity, now).name
+        draft = Draft(
+            title=f"{name}: {headline(new.text)}",
+            decision=new.text,
+            kind=Kind.OBSERVATION,
+            notes=notes,
+            tags=new.tags,
+            decided_at=observation.occurred_at.isoformat(timespec="seconds") if new.occurred_at else None,
+        )
+        record = add(settings, viewer, draft, Origin("agent", sensitivity=closed))
+        add_observation(record.id, name, observation)
+    return record
+
+
+def brief(settings: Settings, viewer: Viewer, name: str, decision_type: str, max_tokens: int) -> Briefing:
+    entity = find_entity(viewer, name, datetime.now(UTC))
+    hits = (
+        ask(settings, viewer, decision_type, Filters(kind=Kind.OBSERVATION, entity=entity.name), MOST_RELEVANT).hits
+        if decision_type
+        else ()
+    )
+    boost = {hit.record.id: 1 + 2 / place for place, hit in enumerate(hits, 1)}
+    memories = sorted(entity.memories, key=lambda memory: memory.trust.value * boost.get(memory.id, 1), reverse=True)
+    head = entity_line(entity)
+    # Decisions take at most half of the budget, so that they cannot crowd out every memory.
+    decisions = records_naming(viewer, entity.name, MOST_DECISIONS)
+    decided = fitting(
+        [hit_text(Hit(record), 300) for record in decisions], max_tokens // 2 if memories else max_tokens, head
+    )
+    remembered = fitting(list(map(memory_line, memories)), max_tokens, "\n".join([head, *decided]))
+    left_out = len(memories) + len(decisions) - len(remembered) - len(decided)
+    text = "\n".join(
+        [head, *remembered, *decided, *([f"[{left_out} more cut to fit the budget.]"] if left_out else [])]
+    )
+    return Briefing(entity, memories[: len(remembered)], decisions[: len(decided)], text[: max_tokens * 4])

@@ -1,0 +1,48 @@
+"""Where a command or a stdio server is running. Over HTTP there is no such place."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from bot.settings import Settings
+from importers.repository import repository_of
+from store.errors import DecidedError
+
+
+@dataclass(frozen=True)
+class Workplace:
+    folder: Path | None = None  # The working directory.
+    root: Path | None = None  # Of its repository; without one, the same.
+    repository: str | None = None
+    project: str | None = None
+
+    @classmethod
+    def at(cls, settings: Settings, folder: Path) -> "Workplace":
+        """The project is the one that decided.toml gives the repository, or else the repository's name."""
+        folder = folder.resolve()
+        if not (found := repository_of(folder)):
+            return cls(folder, folder)
+
+        def covers(place: str) -> bool:
+            if place.startswith(("/", "~", ".")):
+                return folder.is_relative_to(settings.beside_config(Path(place)).resolve())
+            return fnmatchcase((found.name or "").lower(), place.lower())
+
+        mapped = (project for project, places in settings.projects.items() if any(map(covers, places)))
+        return cls(folder, found.root, found.name, next(mapped, (found.name or found.root.name).rpartition("/")[2]))
+
+    @property
+    def here(self) -> Path:
+        if self.folder is None:
+            raise DecidedError("That needs the working copy, which a server does not have. Use `decided mcp` there.")
+        return self.folder
+
+    def below(self, path: str | Path, limit: Path | None = None) -> Path:
+        """The path, if it lies below the working directory, or below `limit`, once its links are followed."""
+        try:
+            found = (self.here / path).resolve()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise DecidedError("That is no usable path. Give a plain one below the working directory.") from error
+        if not found.is_relative_to(limit or self.here) or ".git" in found.relative_to(limit or self.here).parts:
+            raise DecidedError(f"{path} is outside the working directory, or inside .git. Give a path below it.")
+        return found

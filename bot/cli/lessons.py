@@ -1,0 +1,26 @@
+"""The command that tends what agents have learnt."""
+
+from pathlib import Path
+
+import click
+
+from bot.cli.opening import opened, operator
+from bot.cli.output import say
+from bot.texts import graduation_text
+
+
+@click.command("graduate")
+@click.option("--consolidate", is_flag=True, help="First merge, promote, decay and archive lessons.")
+def graduate_command(consolidate: bool) -> None:
+    """Write agents' proven lessons into this repository's instructions file."""
+    from bot.actions.lessons import Learning
+    from bot.actions.workplace import Workplace
+
+    settings = opened()
+    learning = Learning(settings, operator(settings=settings), Workplace.at(settings, Path.cwd()))
+    if consolidate:
+        say(", ".join(f"{count} {fate}" for fate, count in learning.consolidate().items()))
+    say(graduation_text(learning.graduate(), learning.instructions_file))
+
+
+COMMANDS = [graduate_command]

@@ -1,0 +1,30 @@
+"""Requests that arrive together are stored together, so that a burst waits for the disk once and not once each."""
+
+import threading
+
+from store.database import transaction
+from store.queue import Job, enqueue
+
+_waiting: dict[object, Job] = {}
+_turn = threading.Lock()
+
+
+def store_job(job: Job) -> None:
+    """Returns once the job is committed, by this thread or by one before it. Never call it inside a transaction."""
+    mine = object()
+    _waiting[mine] = job
+    with _turn:
+        try:
+            if mine in _waiting:
+                _store_waiting()
+        finally:
+            _waiting.pop(mine, None)  # After a failure the others stay, and each tries in its own turn.
+
+
+def _store_waiting() -> None:
+    with transaction():
+        batch = _waiting.copy()
+        for job in batch.values():
+            enqueue(job)
+    for stored in batch:
+        del _waiting[stored]

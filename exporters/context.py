@@ -1,0 +1,46 @@
+"""Records as a `.context.json` file."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from exporters.files import write_atomically
+from store.database import now
+from store.domain import Record, Review
+from store.errors import DecidedError
+
+Json = Mapping[str, Any]
+
+
+def entry_of(record: Record, imported: Json | None) -> Json:
+    """One that was imported goes out as it came, apart from what has been changed here."""
+    own = {
+        "summary": record.decision,
+        "reasoning": record.reasoning,
+        "tags": list(record.tags),
+        "related_files": list(record.files),
+    }
+    if imported is not None:
+        return {
+            **imported,
+            **{name: value for name, value in own.items() if (value or None) != (imported.get(name) or None)},
+        }
+    at = record.decided_at and (record.decided_at if "T" in record.decided_at else f"{record.decided_at}T00:00:00Z")
+    confidence = "high" if record.review is Review.CONFIRMED else "medium"
+    rest = {"confidence": confidence, "timestamp": at, "parent_id": None, "commit_sha": record.commit}
+    return {"id": record.id, "type": record.kind, "title": record.title, **own, **rest, "references": []}
+
+
+def envelope(created_by: str, project: str | None) -> dict[str, Any]:
+    return {"version": "1.0", "created_by": created_by, "created_at": now().replace("+00:00", "Z"), "project": project}
+
+
+def write_context(path: Path, head: Json, entries: Sequence[Json]) -> None:
+    try:
+        if path.exists() and b'"entries"' not in path.read_bytes():
+            raise DecidedError(f"{path} exists and is no context file, so it was left alone. Name another file.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, json.dumps({**head, "entries": entries}, indent=2, ensure_ascii=False).encode() + b"\n")
+    except OSError as error:
+        raise DecidedError(f"Cannot write {path}: {error.strerror}. Name another file.") from error

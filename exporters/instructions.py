@@ -1,0 +1,49 @@
+"""The marked section of an agent's instructions file. Every byte outside the markers stays as it is."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from exporters.files import write_atomically
+from store.errors import DecidedError
+from store.lesson_rules import Item
+
+START, END = "<!-- decided:start -->", "<!-- decided:end -->"
+HEADING = "## Learnt on this project"
+_ENTRY = re.compile(r"^- .* <!-- ([0-9a-f-]{36}) -->", re.MULTILINE)
+
+
+def write_instructions(path: Path, items: Sequence[Item], is_ours: Callable[[str], bool]) -> None:
+    """Lines that a teammate's store put there stay: the file is shared through git."""
+    try:
+        old = path.read_bytes() if path.exists() else b""
+        if (new := _updated(old, items, is_ours)) != old:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path.resolve(), new)
+    except OSError as error:
+        raise DecidedError(f"Cannot write {path}: {error.strerror}. Check DECIDED_INSTRUCTIONS_FILE.") from error
+    except ValueError as error:
+        raise DecidedError(f"{path} was left alone: {error}.") from error
+
+
+def _updated(old: bytes, items: Sequence[Item], is_ours: Callable[[str], bool]) -> bytes:
+    if b"\0" in old:
+        raise ValueError("it is not UTF-8. Save it as UTF-8")
+    text = old.decode(errors="surrogateescape")
+    if (text.count(START), text.count(END)) not in ((0, 0), (1, 1)) or text.find(END) < text.find(START):
+        raise ValueError(f"it must have one {START} and, after that, one {END}. Mend them")
+    newline = "\r\n" if "\r\n" in text else "\n"
+    before, marked, rest = text.partition(START)
+    inside, _, after = rest.partition(END)
+    lines = [found[0] for found in _ENTRY.finditer(inside) if not is_ours(found[1])] + list(map(_line, items))
+    if not marked:
+        if not lines:
+            return old
+        before, after = before + newline * (0 if not before else 1 if before.endswith("\n") else 2), newline
+    section = newline.join([START, *([HEADING, "", *sorted(lines)] if lines else []), END])
+    return (before + section + after).encode(errors="surrogateescape")
+
+
+def _line(item: Item) -> str:
+    text = item.text + (f" (in `{item.scope}`)" if item.scope != "*" else "")
+    return f"- {' '.join(text.replace('<!--', '&lt;!--').split())} <!-- {item.id} -->"

@@ -1,0 +1,52 @@
+"""What a text is about, by rules and with no model, and how sure the tagger is of its labels."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from importers.notes.tagger import CODE, FRONT_MATTER, sensitivity_of
+from store.domain import Sensitivity
+
+VOCABULARY = {
+    "engineering": "api architecture bug build code commit compiler database library migration refactor schema test",
+    "operations": "alert backup deploy downtime incident latency monitoring oncall outage rollback server uptime",
+    "security": "authentication breach credential cve encryption malware password permission phishing vulnerability",
+    "product": "backlog design feature feedback launch milestone onboarding prototype roadmap usability user",
+    "sales": "campaign churn customer deal discount lead marketing pipeline pricing prospect renewal",
+    "finance": "budget cost expense forecast funding invoice margin payment revenue runway tax",
+    "legal": "clause compliance contract copyright counsel gdpr liability licence license patent trademark",
+    "people": "candidate compensation employee headcount hire hiring interview promotion recruiting salary vacation",
+    "health": "clinical diagnosis dose medication nurse patient symptom therapy treatment trial",
+}
+_TOPIC_OF = {word: topic for topic, words in VOCABULARY.items() for word in words.split()}
+_HASHTAG = re.compile(r"(?<![^\s(,])#([^\W\d_][\w/-]{1,40})")
+_LISTED = re.compile(r"(?im)^(?:tags?|topics?):((?:.*)(?:\n[ \t]*+- .*){0,20})")
+LEAST_MENTIONS, MOST_TOPICS = 2, 5
+
+
+@dataclass(frozen=True)
+class Tags:
+    topics: tuple[str, ...]
+    sensitivity: Sensitivity
+    confidence: float
+
+
+def tags_of(text: str) -> Tags:
+    """Confidence is 0.5 for a text that gives nothing away, and grows with each sign up to 1."""
+    front, prose = FRONT_MATTER.match(text), CODE.sub("", text)
+    named = re.findall(r"[\w/-]+", " ".join(_LISTED.findall(front[1]))) if front else []
+    own = [
+        tag.lower()
+        for tag in (*named, *_HASHTAG.findall(prose))
+        if tag.strip("-") and tag.lower() not in tuple(Sensitivity)
+    ]
+    words = (word if word in _TOPIC_OF else word.removesuffix("s") for word in re.findall("[a-z]+", prose.lower()))
+    mentions = Counter(_TOPIC_OF[word] for word in words if word in _TOPIC_OF)
+    guessed = [topic for topic, count in mentions.most_common(3) if count >= LEAST_MENTIONS]
+    sensitivity = sensitivity_of(text)
+    signs = (
+        0.3 * bool(own)
+        + 0.3 * (sensitivity is not Sensitivity.PUBLIC)
+        + 0.05 * min(max(mentions.values(), default=0), 8)
+    )
+    return Tags(tuple(dict.fromkeys(own + guessed))[:MOST_TOPICS], sensitivity, round(min(0.5 + signs, 1), 2))

@@ -1,0 +1,36 @@
+import os
+
+import pytest
+
+from bot.settings import load_settings
+from store.search.model import load_model
+from tests.bot.mcp.conftest import agent, connect  # noqa: F401
+
+DECISIONS = {
+    "Use PostgreSQL for billing": "Invoices live in PostgreSQL, because we need row locks.",
+    "Store money as integer cents": "Amounts are whole cents. Floats lose pennies in rounding.",
+    "Deploy blue-green": "Each release starts beside the old one, and traffic switches over without downtime.",
+    "Run services on Kubernetes": "All containers are scheduled by one cluster.",
+    "Sign in with passkeys": "Users authenticate with passkeys, and we keep no passwords.",
+    "Raise max_connections": "The pooler may open two hundred.",
+    "Write the engine in C++": "Rendering must be fast.",
+    "Write the editor in C#": "The tools people know it.",
+    "Fermer le café de Genève": "Il perd de l'argent.",
+    "我们决定更换支付网关": "旧的太慢。",
+}
+
+
+@pytest.fixture
+def model(home, monkeypatch):
+    """The real one. It goes before `store` in a signature."""
+    monkeypatch.delenv("DECIDED_EMBEDDINGS")
+    name = load_settings().embeddings
+    if not (loaded := load_model(name)):
+        (pytest.fail if "CI" in os.environ else pytest.skip)(f"{name} cannot be fetched from Hugging Face.")
+    return loaded
+
+
+@pytest.fixture
+def team(model, cli):
+    for title, decision in DECISIONS.items():
+        cli.add(title, decision)

@@ -1,0 +1,130 @@
+"""Asking, with the real model."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from bot.actions.capture import Origin, add
+from bot.actions.searching import ask, embed
+from bot.wording import NOTHING_ON_RECORD
+from store.domain import Draft, Relation, Sensitivity
+from store.filters import Filters
+from store.linking import suggest
+from store.search.embedding import count_missing
+from store.search.shelves import RECORDS
+from tests.talk import AGENT, OWNER, said, take, talk, typed
+
+OFF_TOPIC = "who waters the office plants in our database room?"
+QUESTIONS = {
+    "how do people log on?": "Sign in with passkeys",
+    "currency representation": "Store money as integer cents",
+    "docker orchestration": "Run services on Kubernetes",
+    "kuberentes": "Run services on Kubernetes",
+    "why pasksys": "Sign in with passkeys",
+    "kube": "Run services on Kubernetes",
+    "postgres": "Use PostgreSQL for billing",
+    "C++": "Write the engine in C++",
+    "c#": "Write the editor in C#",
+    "blue-green": "Deploy blue-green",
+    "MAX_CONNECTIONS": "Raise max_connections",
+    "geneve": "Fermer le café de Genève",
+    "支付": "我们决定更换支付网关",
+}
+
+
+def titles(answer):
+    return [record["title"] for record in answer["results"]]
+
+
+def test_other_words_typos_prefixes_identifiers_and_scripts_find_the_record_first(team, cli):
+    assert {question: next(iter(titles(cli.json("ask", question))), None) for question in QUESTIONS} == QUESTIONS
+
+
+def test_an_adr_is_found_by_its_number(team, cli, tmp_path):
+    for number, title in {"0012": "Shard by tenant", "0021": "Cache prices"}.items():
+        (tmp_path / f"{number}-x.md").write_text(f"# {title}\n\nStatus: accepted\n\n## Decision\n\n{title}.")
+    cli("import", "adr", tmp_path)
+
+    assert titles(cli.json("ask", "ADR-12"))[0] == "Shard by tenant"
+
+
+def test_a_filter_applies_before_ranking(model, store, cli):
+    for number in range(100):
+        typed(store, f"Cache prices for {number} minutes", project="shop")
+    typed(store, "Keep avatars in memory for a while", project="forum")
+
+    answer = cli.json("ask", "cache for how many minutes", "--project", "forum", "--limit", 1)
+
+    assert titles(answer) == ["Keep avatars in memory for a while"]
+
+
+def test_hidden_records_move_no_ranking_or_confidence(team, store):
+    def answers():
+        embed(store)
+        asked = (*QUESTIONS, "billing cents", "sell the Lisbon office", "lisbno", "passkeys for billing")
+        return [ask(store, AGENT, question, Filters()) for question in asked]
+
+    before = answers()
+    for number in range(50):
+        text = f"Decision: sell Lisbon office {number}, kuberentes billing and postgres."
+        take(store, talk(said("Ana", text), key=f"leads{number}", sensitivity=Sensitivity.PRIVATE))
+
+    assert answers() == before
+    assert ask(store, OWNER, "sell the Lisbon office", Filters()).confident
+
+
+def test_no_answer_is_said_before_any_near_miss(team, cli, agent):
+    assert cli.json("ask", "why are amounts in cents?")["confident"]
+    assert not any(cli.json(command, OFF_TOPIC)["confident"] for command in ("ask", "search"))
+    for text in (
+        cli("ask", OFF_TOPIC).stdout,
+        cli("search", OFF_TOPIC).stdout,
+        agent("query_context", query=OFF_TOPIC),
+    ):
+        assert text.startswith(NOTHING_ON_RECORD)
+
+
+def test_slack_says_so_before_a_near_miss(team, slack, service):
+    slack.channel("eng", members=["ana"])
+    text = slack.ask("ana", "who waters the plants and feeds the cat of the billing office?").text
+
+    assert text.index(NOTHING_ON_RECORD) < text.index("Use PostgreSQL")
+
+
+def test_a_record_is_found_by_keyword_before_it_has_a_vector(model, store):
+    for number in range(20):
+        typed(store, f"Keep logs {number} days")
+    typed(store, "Queue mail in RabbitMQ")
+
+    answer = ask(store, OWNER, "rabbitmq", Filters())
+
+    assert count_missing(RECORDS, model) > 0
+    assert (answer.hits[0].record.title, answer.confident) == ("Queue mail in RabbitMQ", True)
+
+
+def test_a_running_server_finds_what_another_process_wrote(team, agent):
+    question = "holiday allowance"
+    assert "vacation" not in agent("query_context", query=question)
+
+    command = ["add", "--title", "Thirty vacation days", "--decision", "Everyone gets thirty paid days off a year."]
+    subprocess.run([Path(sys.executable).with_name("decided"), *command], check=True, capture_output=True)
+
+    assert "vacation" in agent("query_context", query=question, limit=1)
+
+
+def test_five_long_linked_hits_and_the_tool_list_stay_small(model, store, agent):
+    long = "Keep every audit log for good, whatever it costs. " * 40
+    drafts = [Draft(title=f"{n} {long[:150]}", decision=f"{n} {long}", reasoning=long) for n in range(5)]
+    added = [add(store, OWNER, draft, Origin()) for draft in drafts]
+    for place, record in enumerate(added):
+        for other in added[:place]:
+            suggest(record.id, other.id, Relation.CONFLICTS)
+
+    answer = agent("query_context", query="audit log")
+    tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in agent.tools().values()]
+
+    assert all(f"[{record.short_id}]" in answer for record in added)
+    assert len(answer) <= 2500
+    assert "cut" in answer and "get_decision" in answer
+    assert len(json.dumps(tools)) <= 7000
