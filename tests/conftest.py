@@ -8,20 +8,54 @@ import pytest
 from click.testing import CliRunner
 
 from bot.settings import load_settings
-from store.database import open_store
+from store.database import connect, open_store
 from tests.fakes.claude import FakeClaude
 from tests.fakes.slack import FakeSlack
 
 OUTSIDE = ("ANTHROPIC_", "SLACK_", "GITHUB_", "DECIDED_", "DATABASE_URL", "PORT", "DYNO")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Keep each test's store in a throwaway PostgreSQL.")
+    parser.addoption("--browser", action="store_true", help="Fail the browser tests, not skip them, without a browser.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: about SQLite itself, and so skipped with --postgres")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if config.getoption("--postgres") and item.get_closest_marker("sqlite"):
+            item.add_marker(pytest.mark.skip("It is about SQLite."))
+
+
+@pytest.fixture(scope="session")
+def postgres(request):
+    """One server for each pytest process, so a test may restart it."""
+    if not request.config.getoption("--postgres"):
+        pytest.skip("It needs --postgres.")
+    from tests.postgres import Cluster
+
+    with Cluster() as cluster:
+        cluster.migrated = cluster.database()
+        connect(cluster.migrated).close()
+        yield cluster
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(request, tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith(OUTSIDE)]:
         monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("DECIDED_HOME", str(folder))
     monkeypatch.setenv("DECIDED_EMBEDDINGS", "off")  # The tests of search by meaning switch it on.
+    if request.config.getoption("--postgres"):
+        cluster = request.getfixturevalue("postgres")
+        url = cluster.database(cluster.migrated)
+        request.addfinalizer(lambda: cluster.drop(url))
+        # Not in the environment, so that the store goes with its home, as a SQLite file does.
+        (folder / ".env").write_text(f"DATABASE_URL={url}\n")
     return folder
 
 

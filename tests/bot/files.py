@@ -2,6 +2,8 @@
 
 import json
 
+from dotenv import dotenv_values
+
 
 def write(folder, files):
     for name, content in files.items():
@@ -33,4 +35,9 @@ def contents(folder):
 
 
 def in_database(home, words):
+    """In SQLite's files, free pages and log included; or in any of PostgreSQL's rows."""
+    if url := dotenv_values(home / ".env").get("DATABASE_URL"):
+        from tests.postgres import all_rows
+
+        return words.lower() in all_rows(url).lower()
     return any(words.lower().encode() in file.read_bytes().lower() for file in home.glob("decided.db*"))

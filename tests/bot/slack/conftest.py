@@ -3,6 +3,7 @@ import pytest
 from store.access import SYSTEM
 from store.filters import Filters
 from store.records import list_records
+from tests.bot.files import in_database
 
 
 @pytest.fixture
@@ -67,4 +68,4 @@ def watch(slack, done):
 @pytest.fixture
 def on_disk(home):
     """Whether these words are anywhere in the database's files."""
-    return lambda words: any(words.lower().encode() in file.read_bytes().lower() for file in home.glob("decided.db*"))
+    return lambda words: in_database(home, words)
