@@ -2,6 +2,7 @@
 
 from store.domain import Document
 from store.tables import ClaimRow, DocumentRow, PassageRow
+from store.tombstones import without_erased
 
 SHARED_TEXT = 0.5
 
@@ -10,7 +11,7 @@ def former_self(document: Document) -> DocumentRow | None:
     """A stored file that is gone from its place, and shares most of its text with this one."""
     if not document.is_gone:
         return None
-    lengths = {passage.key: len(passage.text) for passage in document.passages}
+    lengths = {passage.key: len(passage.text) for passage in (without_erased(document) or document).passages}
     longest = sorted(lengths, key=lengths.__getitem__)[-3:]
     sharing = PassageRow.select(PassageRow.document).where(PassageRow.key.in_(longest)).limit(60)
     shares = []

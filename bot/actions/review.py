@@ -90,6 +90,7 @@ def review_queue(viewer: Viewer, limit: int, offset: int = 0) -> Queue:
 
 def accept(viewer: Viewer, one_id: str, other_id: str) -> None:
     """Accept what was suggested of two records. Of two that conflict, the first is to hold."""
+    viewer.must_review()
     with write_lock():
         one, other = find_record(viewer, one_id), find_record(viewer, other_id)
         suggested = next((each for each in one.links if each.other_id == other.id and not each.confirmed), None)
@@ -114,6 +115,7 @@ def supersede(viewer: Viewer, old_id: str, new_id: str) -> None:
 
 def undo_link(viewer: Viewer, one_id: str, other_id: str) -> None:
     """A record that nothing replaces any more holds again, even if its own file says that it was superseded."""
+    viewer.must_review()
     with write_lock():
         replaced = [each for each in (one_id, other_id) if find_record(viewer, each).superseded_by]
         unlink(viewer, one_id, other_id)

@@ -22,10 +22,11 @@ from store.errors import NotAllowed, NotFound
 from store.filters import Filters
 from store.queue import Priority
 from store.records import list_records
-from store.tombstones import digest
+from store.tombstones import digest, graves
 
 NOT_INVITED = "Only you see this, because the bot is not here. In a channel, `/invite @decided` lets everyone see it."
 HAS_A_CARD = "That is recorded, and the bot keeps its card up to date."
+STRUCK = "The record drawn from that was dismissed or erased, and stays out. `/decide` records a new one."
 
 
 def capture(team: Team, asker: Asker, channel: str, ts: str, trigger: str | None = None) -> None:
@@ -40,6 +41,8 @@ def capture(team: Team, asker: Asker, channel: str, ts: str, trigger: str | None
     if len(document.passages) == 1 and not document.passages[0].parent:
         document = with_talk_around(team, document)
     meant = _meant(document, ts, trigger)
+    if digest(meant.key) in graves(channel):
+        raise NotAllowed(STRUCK)
     name = team.name_of(asker.user)
     passages = tuple(replace(each, captured_by=name) if each is meant else each for each in document.passages)
     saved = keep(
@@ -105,9 +108,7 @@ def _must_not_be_struck(saved: Saved, *, threaded: bool = False) -> None:
     """Unread talk may yield another record. In a thread, every message stands for the one that it has."""
     records = [] if saved.change is Change.ERASED else list_records(SYSTEM, Filters(document=saved.number))
     if (not saved.unread or (threaded and records)) and all(each.review is Review.DISMISSED for each in records):
-        raise NotAllowed(
-            "The record drawn from that was dismissed or erased, and stays out. `/decide` records a new one."
-        )
+        raise NotAllowed(STRUCK)
 
 
 def _meant(document: Document, ts: str, trigger: str | None) -> Passage:

@@ -14,7 +14,7 @@ _BODY = (Part.CONTEXT, Part.DECISION, Part.REASONING, Part.OPTIONS, Part.ALTERNA
 # Under these a heading such as "Consequences" is about one option, not about the decision.
 _CLOSED = (Part.OPTIONS, Part.ALTERNATIVES, Part.COMPARISON, Part.CHANGELOG)
 _LABEL_LEVEL = 6
-# The headings that our own export writes. Any other is the user's text, whatever it says.
+# As our own export means them. Any other heading within one of its sections is the user's text, whatever it says.
 _EXPORTED = {
     "Status": Part.STATUS,
     "Context": Part.CONTEXT,
@@ -87,7 +87,9 @@ def sections_of(blocks: list[Block], exported: bool) -> list[Section]:
             (path[-1][1] if path else sections[0]).blocks.append(block)
             continue
         path = [(level, section) for level, section in path if level < block.level]
-        part = _EXPORTED.get(block.text) if exported else _part(block)
+        part = _part(block)
+        if exported:
+            part = _EXPORTED.get(block.text, None if path else part)
         outermost = block.level == (3 if exported else levels[part])
         if not path or _is_own_part(part, path, outermost, exported):
             sections.append(Section(part, block))

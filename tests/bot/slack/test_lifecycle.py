@@ -107,8 +107,7 @@ def test_a_forgotten_thread_leaves_its_card_and_stays_out(slack, service, cli, e
     cli("forget", records()[0].id)
     thread.reply("cleo", "Nice.")
     service.finish_jobs()
-    done(thread.react("ben", "brain"))
-
+    assert "erased, and stays out" in done(thread.react("ben", "brain")).text
     assert not records() and not on_disk("postgr") and "Postgres" not in slack.updated[-1].text
 
 
