@@ -30,8 +30,7 @@ def check_store(settings: Settings) -> Iterator[Check]:
     files = [settings.home, *settings.home.glob("decided.db*"), *settings.home.glob(".env")]
     if exposed := [str(path) for path in files if os.name == "posix" and path.stat().st_mode & 0o077]:
         yield Check("Home", f"others can read it. Run `chmod go-rwx {shlex.join(exposed)}`", ok=False)
-    model = model_for(settings)
-    yield Check("Search", f"by keyword and by meaning ({settings.embeddings})" if model else "by keyword alone")
+    yield from check_search(settings)
 
 
 def check_model(settings: Settings) -> Iterator[Check]:

@@ -16,7 +16,6 @@ LONGEST_QUESTION = 10_000
 CANDIDATES = 40  # By keyword, and as many again by meaning.
 JUST_STORED = 8  # So many rows are embedded on the spot, rather than wait for whoever embeds in the background.
 
-KEYWORD_WEIGHT = 0.5  # Of the best keyword match, beside a cosine.
 UNRELATED = 0.2  # A row with no keyword and a lower cosine is not even a near miss.
 CONFIDENT, CONFIDENT_BY_KEYWORD = 0.56, 0.22  # For the cosine plus the keyword score, and for the latter alone.
 
@@ -48,13 +47,11 @@ def rank(pool: Pool, model: Model | None, question: str, limit: int) -> Ranking:
     top_keyword, top_cosine = max(keyword.values(), default=0) or 1, max(near.values(), default=0)
 
     def score(number: int) -> float:
-        share = keyword[number] / top_keyword
-        return near.get(number, top_cosine * share) + KEYWORD_WEIGHT * share
+        """A row with no vector yet is taken to be as near as its keywords suggest."""
+        return near.get(number, top_cosine * keyword[number] / top_keyword) + keyword[number]
 
     def answers(number: int) -> bool:
-        return (
-            near[number] + keyword[number] >= CONFIDENT if number in near else keyword[number] >= CONFIDENT_BY_KEYWORD
-        )
+        return score(number) >= CONFIDENT if number in near else keyword[number] >= CONFIDENT_BY_KEYWORD
 
     ranked = sorted((n for n in numbers if keyword[n] or near.get(n, 0) >= UNRELATED), key=score, reverse=True)
     return Ranking(ranked[:limit], list(filter(answers, ranked[:limit])), match.weights)

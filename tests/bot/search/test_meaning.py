@@ -21,7 +21,7 @@ QUESTIONS = {
     "currency representation": "Store money as integer cents",
     "docker orchestration": "Run services on Kubernetes",
     "kuberentes": "Run services on Kubernetes",
-    "why pasksys": "Sign in with passkeys",
+    "why passkyes": "Sign in with passkeys",
     "kube": "Run services on Kubernetes",
     "postgres": "Use PostgreSQL for billing",
     "C++": "Write the engine in C++",
