@@ -41,7 +41,8 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
     blocks = blocks if stamp else with_true_title(blocks, name_of(file.key))
     heading = title_heading(blocks, bool(stamp))
     sections = sections_of([b for b in blocks if b is not heading and b.kind != "front"], bool(stamp))
-    header = Header(next((block for block in blocks if block.kind == "front"), None), sections, warnings)
+    front = next((block for block in blocks if block.kind == "front"), None)
+    header = Header(front, heading.text if heading and not stamp else "", sections, warnings)
     body = read_body(_title(heading, header, name_of(file.key), stamp), sections, header, bool(stamp))
     status = header.status()
     if stamp and stamp.record_id == INDEX:

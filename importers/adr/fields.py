@@ -8,6 +8,7 @@ import yaml
 
 from importers.adr.blocks import Block, without_comments
 from importers.adr.sections import Section
+from importers.adr.statuses import status_in
 from importers.adr.vocabulary import Part, part_named
 
 _LABELLED = re.compile(r"[\W_]*+([^:：|]{1,40}+)[:：]++(?!//)(.*)")
@@ -16,6 +17,7 @@ _DASHED = re.compile(r"(?:[-*+] )?(status|date) [-–—] (.+)", re.IGNORECASE)
 _NEXT_ON_LINE = re.compile(
     r"(?:[|·•;]|<br ?/?>)(?=[ *_]{0,4}\w[\w -]{0,30}+[*_]{0,2}[:：])| (?=\*\*[\w -]{1,30}+\**+:)"
 )
+_RELATION = re.compile(r"[-*+ ]*+\w++(?: \w++)? \[")  # Such as "Amends [2. Use X](...)".
 _TABLE_RULE = re.compile(r"[\s|:+=-]*+")
 
 
@@ -73,6 +75,8 @@ def section_fields(section: Section) -> Iterator[Field]:
         label = section.part.name if section.part else ""
         if section.said_in_heading:
             yield Field(label, section.said_in_heading)
+            if section.part is Part.STATUS and not status_in(section.said_in_heading):  # It may be a date.
+                yield from (Field(label, _bare(line), (number,)) for number, line in _value_lines(lines))
         elif section.part in (Part.DECIDERS, Part.TAGS):
             yield Field(label, ", ".join(_bare(line) for _, line in lines), tuple(number for number, _ in lines))
         else:
@@ -84,7 +88,8 @@ def _value_lines(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     if ticked := [line for line in lines if re.match(r"[-*+] \[[xX]\]", line[1])]:
         return ticked[-1:]
     unlabelled = (line for line in lines if not any(field.part for field in _on_line(*line)))
-    return [line for line in unlabelled if not line[1].startswith("|")][:1]
+    values = [line for line in unlabelled if not line[1].startswith("|")]
+    return [line for line in values if status_in(line[1]) or not _RELATION.match(line[1])][:1]
 
 
 def labelled_fields(lines: list[tuple[int, str]]) -> Iterator[Field]:

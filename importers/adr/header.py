@@ -13,10 +13,16 @@ from importers.dates import date_in, first_mention, settled_date
 from store.domain import Status
 
 HEADER_PARTS = (Part.HEADER, Part.TITLE, Part.STATUS, Part.DECIDED_ON, Part.DATE, Part.DECIDERS, Part.TAGS)
+# "This ADR is deprecated", or a box in the markup of a documentation site.
+_NOTICE = re.compile(
+    r"(?:\W*+this (?:adr|decision|record|proposal) (?:is|was|has been)(?: now)?|(?:!!! |:::)\w++)"
+    r" \W{0,2}(\w++)\W{0,3}$",
+    re.IGNORECASE,
+)
 
 
 class Header:
-    def __init__(self, front: Block | None, sections: list[Section], warnings: list[str]) -> None:
+    def __init__(self, front: Block | None, title: str, sections: list[Section], warnings: list[str]) -> None:
         self.warnings = warnings
         self.sections = [section for section in sections if section.part in HEADER_PARTS]
         self.front = front_matter_fields(front, warnings) if front else []
@@ -24,6 +30,7 @@ class Header:
         self.fields = [field for section in self.sections for field in section_fields(section)] + self.front
         if not self.values(Part.STATUS):
             self.fields += _stray_fields(sections)
+        self.title_tags = re.findall(r"[(\[](\w++)[)\]]", " ".join([title, *self.values(Part.TITLE)]))
         self.changelog = [line for s in sections if s.part is Part.CHANGELOG for _, line in lines_of(s.blocks)]
 
     def values(self, *parts: Part) -> list[str]:
@@ -39,7 +46,12 @@ class Header:
         if history := self._history():
             return max(reversed(history), key=lambda line: date_in(line) or "")
         badges = [line for line in self.lines() if re.search(r"shields\.io/badge/status-", line, re.IGNORECASE)]
-        alone = [] if self.values(Part.STATUS) else [line for line in self.lines() if is_only_status(line)]
+        hints = [
+            *self.lines(),
+            *(found[1] for line in self.lines() if (found := _NOTICE.match(line))),
+            *self.title_tags,
+        ]
+        alone = [] if self.values(Part.STATUS) else list(filter(is_only_status, hints))
         return next(filter(status_in, self.values(Part.STATUS) + badges + alone), "")
 
     def _history(self) -> list[str]:

@@ -11,7 +11,9 @@ from importers.adr.vocabulary import words
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 
-_NUMBER = re.compile(r"(?:[a-z]{2,5}[-_ ]?(?=\d{3})|(?:adr|rfc)[-_ ]?)?(\d{1,14})(?!\d)", re.IGNORECASE)
+_SERIES = r"(?:[a-z]{1,12}[-_])?(?:adr|rfc)(?:(?:[-_][a-z]{1,12}){1,2}(?=[-_]\d{3}))?[-_. ]?"  # ACME-ADR-WEB-
+_NUMBER = re.compile(rf"(?:{_SERIES}|[a-z]{{1,5}}[-_ ]?(?=\d{{3}}))?(\d{{1,14}})(?!\d)", re.IGNORECASE)
+_NUMBERED = re.compile(rf"{_SERIES}\d|(?:[a-z]{{1,5}}[-_])?\d{{3,}}+[-_ .]|0\d{{2,}}+$", re.IGNORECASE)
 _INDEXES = {"readme", "index", "toc", "summary", "contents", "changelog", "contributing", "license", "sidebar"}
 _TEMPLATE_WORDS = {
     "template",
@@ -42,7 +44,8 @@ _KIND = r"(?:(?:any\s|architectur(?:e|al)\s)?decision(?:\srecords?)?|m?adr|rfc|k
 _TITLE_PREFIX = re.compile(
     rf"""[^\w\[]*+\[?(?:
         (?:{_KIND}[-_\s\#:]{{0,3}})?(?:\d{{4}}-\d\d-\d\d|\d{{8}})\b            # 2024-01-10
-        | {_KIND}[-‑–_\s\#:]{{0,3}}(?:[a-z]{{1,6}}-)?\d++(?:\.\d++)?[a-z]?\b   # ADR-7, ADR WEB-007
+        | {_KIND}[-‑–_\s\#:.]{{0,3}}(?:[a-z]{{1,6}}-)?\d++(?:\.\d++)?[a-z]?\b  # ADR-7, ADR WEB-007
+        | (?:[\w ]{{1,30}}?\s[-–—]\s)?{_SERIES}\d++(?=\s?[-–—:：]\s)  # Acme - ACME-ADR-7:
         | {_KIND}(?=\]|\s?[:：]|\s[-–—]\s|$)                                   # Decision record:
         | \d{{1,5}}(?=\]|\s?[:：)](?!\d)|\.\s|\s[-–—|]\s)                      # 7.
         | 0\d++\b(?!\.\d)                                                      # 0007
@@ -64,7 +67,7 @@ def number_of(name: str) -> int | None:
 
 def is_numbered(name: str) -> bool:
     """As ADRs are, rather than as chapters such as 01-introduction or folders such as 2024 are."""
-    return bool(re.match(r"(?:adr|rfc)[-_ ]?\d|(?:[a-z]{2,5}[-_])?\d{3,}+[-_ .]|0\d{2,}+$", name, re.IGNORECASE))
+    return bool(_NUMBERED.match(name))
 
 
 def is_index(name: str) -> bool:
@@ -78,7 +81,7 @@ def is_template(ref: str, has_status: bool) -> bool:
     if number_of(name) and has_status:
         return False
     if said & _TEMPLATE_WORDS:
-        return said <= _TEMPLATE_WORDS | _FILLER or not (has_status or number_of(name))
+        return said <= _TEMPLATE_WORDS | _FILLER or number_of(name) == 0 or not (has_status or number_of(name))
     return words(PurePosixPath(ref).parent.name) in _TEMPLATE_WORDS and not number_of(name)
 
 
@@ -86,7 +89,7 @@ def without_number(title: str, name: str) -> str:
     if prefix := _TITLE_PREFIX.match(title):
         return title[prefix.end() :]
     # "12 factor apps" keeps its number, unless it is the twelfth file.
-    prefix = re.match(r"(?:[A-Z]{2,5}[- ]?)?#?(\d{1,9})(?:[-–—:. ]*+(?<= )|$)", title)
+    prefix = re.match(r"(?:[A-Z]{2,5}[- ]?|[A-Z]-)?#?(\d{1,9})(?:[-–—:. ]*+(?<= )|$)", title)
     return title[prefix.end() :] if prefix and int(prefix[1]) == number_of(name) else title
 
 

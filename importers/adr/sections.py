@@ -9,7 +9,9 @@ from importers.adr.blocks import Block, plain, without_comments
 from importers.adr.names import title_from, without_number
 from importers.adr.vocabulary import Part, part_headed, part_named, words
 
-_LABEL = re.compile(r"(?:[-*+] )?[*_]{0,2}([^:：*_\n]{1,40}+)(?:[*_]{0,2} ?[:：]++[*_]{0,2}|[*_]{0,2}\s*+$)")
+_LABEL = re.compile(
+    r"(?:[-*+] )?[*_]{0,2}([^:：*_\n]{1,40}+)(?:[*_]{0,2} ?[:：]++[*_]{0,2}|(?<=\.)\*\*|[*_]{0,2}\s*+$)"
+)
 _BODY = (Part.CONTEXT, Part.DECISION, Part.REASONING, Part.OPTIONS, Part.ALTERNATIVES, Part.CONSEQUENCES)
 # Under these a heading such as "Consequences" is about one option, not about the decision.
 _CLOSED = (Part.OPTIONS, Part.ALTERNATIVES, Part.COMPARISON, Part.CHANGELOG)
@@ -41,7 +43,9 @@ class Section:
     def said_in_heading(self) -> str:
         """The "Accepted" of "Status: Accepted"."""
         text = re.sub(r":\w++:", "", without_comments(self.heading.text)) if self.heading else ""
-        return "".join(re.split("[:：]", text, maxsplit=1)[1:]).strip("*_ ")
+        # In any other heading, what follows a dash or stands in brackets is about the section.
+        parting = r"[:：`(]| [-–—] " if self.part in (Part.STATUS, Part.DATE) else "[:：]"
+        return "".join(re.split(parting, text, maxsplit=1)[1:]).strip("*_ ")
 
 
 def with_true_title(blocks: list[Block], name: str) -> list[Block]:

@@ -48,7 +48,8 @@ _NAMES = {
         意思決定""",
     Part.PROPOSAL: """proposal, proposed solution, proposed design, proposed change, proposed changes,
         solution, design, proposed decision, detailed design, design details, approach, recommendation,
-        conclusion, outcome, specification, lösung, vorschlag, ergebnis, proposition, propuesta, solución,
+        conclusion, outcome, specification, what,
+        lösung, vorschlag, ergebnis, proposition, propuesta, solución,
         proposta, solução, soluzione, oplossing, 提案, 結論, 方針, 方案, 解决方案, 结论, 결론""",
     Part.SUMMARY: """summary, abstract, overview, tl dr, tldr, y statement, decision summary, executive summary,
         zusammenfassung, résumé, resumen, resumo, 概要, 摘要, 요약""",
@@ -81,14 +82,15 @@ _NAMES = {
     Part.DECIDED_ON: """decision date, date decided, decided, decided on, decided at, date of decision, date accepted,
         accepted on, approved on, approval date, entscheidungsdatum, date de décision, 決定日""",
     Part.DATE: """date, date proposed, proposed on, proposal date, date published, published on,
-        created, created on, created at, creation date, date created, start date, revdate, datum, fecha,
+        created, created on, created at, creation date, date created, start date, date started,
+        revdate, datum, fecha,
         data, dato, päivämäärä, tarih, дата, 日付, 作成日, 日期, 날짜, 작성일, tanggal, ngày""",
     Part.UPDATED_ON: "updated, last updated, last update, last modified, date updated",
     Part.DECIDERS: """deciders, decider, decision makers, decision maker, decided by, approvers, approved by,
         entscheider, décideurs, decisores, beslissers, 決定者, 决策者, 결정자""",
     Part.TAGS: "tags, keywords, labels, schlagworte, mots clés, etiquetas, タグ, 标签",
 }
-_JOINER = re.compile(r"[(（/&,、]| (?:and|und|et|y|e|en|i|och|и) | [-–—] |[と与和및]", re.IGNORECASE)
+_JOINER = re.compile(r"[(（/&,、`]| (?:and|und|et|y|e|en|i|och|и) | [-–—] |[と与和및]", re.IGNORECASE)
 
 
 def fold(text: str) -> str:

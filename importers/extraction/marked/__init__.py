@@ -31,7 +31,7 @@ class MarkedReader:
         # Minutes often repeat their resolutions in a summary.
         distinct: dict[str, Finding] = {}
         for _, finding in found:
-            distinct.setdefault(finding.decision.casefold().rstrip("."), finding)
+            distinct.setdefault(f"{finding.title} {finding.decision}".casefold().rstrip("."), finding)
         return list(distinct.values())
 
 
@@ -47,6 +47,9 @@ def _retracts(line: Line) -> bool:
 def _findings(before: list[Line], line: Line, after: list[Line]) -> Iterator[Finding]:
     if " | " in line.text and after and _is_header(line, after[0]):
         return
+    if marks.CARRIED.fullmatch(line.text) and (motions := list(carried_motions(before, line))):
+        yield from motions  # "Outcome: consensus in favour" says nothing without them.
+        return
     if after and (below := under_topic(line, after[0])):
         if statements(after[0]):
             return  # That line marks itself, and is read in its turn.
@@ -54,7 +57,9 @@ def _findings(before: list[Line], line: Line, after: list[Line]) -> Iterator[Fin
     else:
         stated = statements(line)
     for statement in stated:
-        yield _finding(line, statement, _reason(line, statement, after if statement is stated[-1] else []))
+        finding = _finding(line, statement, _reason(line, statement, after if statement is stated[-1] else []))
+        if not doubts.FORMALITY.search(finding.title):
+            yield finding
     if not stated:
         yield from carried_motions(before, line)
 
@@ -84,7 +89,8 @@ def _topic(line: Line) -> str:
     """What a bare "Approved" or an "it" is about."""
     if " | " in line.parent:
         return max(line.text.split(" | "), key=len)
-    return next((heading for heading in reversed(line.above) if not marks.is_label(heading)), "").strip("*_ ")
+    topic = next((heading for heading in reversed(line.above) if not marks.is_label(heading)), "")
+    return re.sub(r"^\d{1,2}[.)][\w.]{0,9} ", "", topic.strip("*_ "))
 
 
 def _reason(line: Line, statement: Statement, after: list[Line]) -> Citation | None:

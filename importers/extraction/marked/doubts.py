@@ -26,12 +26,18 @@ PROCEDURAL = words(
     r"|\b(?:approv|accept|adopt)\w{0,3} (?:[\w'’]{1,12} ){0,4}(?:(?<!\d )minutes|agenda)\b|\bnext meeting\b"
     r"|\bminutes\b.{0,40}\b(?:approved|accepted)|^\W{0,4}the call\b|\b(?:more|further|good) discussion\b"
     r"|\bmeeting (?:was )?(?:ended|closed|adjourned)\b"
-    r"|^\W{0,4}\w{1,20} (?:will|to) (?:look into|investigate|follow up)\b|^\W{0,4}https?://\S++\W{0,4}$"
+    r"|^\W{0,4}[\w/]{1,20} (?:will|would|to) (?:look into|investigate|follow up|reach out|draft"
+    r"|send (?:an|the) e-?mail)\b"
+    r"|^\W{0,4}https?://\S++\W{0,4}$|\bneed(?:s|ed)? more time\b"
+)
+# Read in a title, which may have taken its subject from the heading above.
+FORMALITY = words(
+    r"^agenda\W{1,2}(?:adopt|approv)|^(?:adoption|approval) of (?:[\w'’]{1,12} ){0,3}(?:agenda|minutes)\b"
 )
 CHORE = words(
     r"^\W{0,4}(?:(?:actions?(?: items?)?|ai|todo|owner|due|next steps?|follow[ -]up|date|status|deciders?|notes?)"
     r"\W{0,3}:"
-    r"|(?!we |it |this )(?-i:@?\w[\w.-]{1,20}(?: [A-Z][\w.]{0,20})?) (?:to|will) (?:write|send|post|draft|create|open"
+    r"|(?!we |it |this )(?-i:@?\w[\w./-]{1,20}(?: [A-Z][\w.]{0,20})?) (?:to|will) (?:write|send|post|draft|create|open"
     r"|file|update|investigate|follow|look|check|ask|review|prepare|produce|schedule|share|reach|set up|talk|email"
     r"|contact|propose|work|add|implement|make|do|get|bring|report)(?:e?s)?\b)"
 )
@@ -82,7 +88,9 @@ RETRACTION = words(
     r"\b(?:(?:scratch|scrap|disregard) (?:that|the above)|changed (?:our|my) minds?|(?:i|we) take (?:that|it) back)\b"
     r"|^\W{0,4}(?:just kidding|jk)\b"
 )
-DEFEATED = words(r"\b(?:fail(?:ed|s)|defeated|withdr[ae]wn?|tabled|not (?:carr|pass|approv)\w{0,3})\b")
+DEFEATED = words(r"\b(?:fail(?:ed|s)|defeated|withdr[ae]wn?|tabled|not (?:carr|pass|approv)\w{0,3}|no consensus)\b")
+# Talk goes on under a topic's conclusion, until the next heading.
+SPEECH = words(r"(?-i:[A-Z]{2,3}(?:, [A-Z]{2,3}){0,5}): ")
 NOT_YET = words(
     r"\W{0,4}(?:(?:open |next |proposed )(?:questions?|issues|meeting|week|agenda|resolutions?|decisions?)|proposals?"
     r"|(?:pending|upcoming|draft) decisions?|decisions? (?:needed|required|to (?:be )?ma[dk]e)|to (?:decide|discuss)"

@@ -19,6 +19,7 @@ class Line:
     passage: int
     text: str  # An exact span of the passage.
     above: tuple[str, ...]
+    spoken: bool  # In a meeting, by someone named.
 
     @property
     def parent(self) -> str:
@@ -66,7 +67,7 @@ def _lines(index: int, passage: Passage) -> Iterator[Line]:
         depth = _depth(opening, text)
         inner = [each for each in inner if each[0] < depth]
         if not text.startswith((">", "&gt;", "~")):
-            yield Line(index, text, (*outer, *(heading for _, heading in inner)))
+            yield Line(index, text, (*outer, *(heading for _, heading in inner)), bool(outer and passage.author))
         inner.append((depth, as_heading(text)))
 
 

@@ -36,13 +36,15 @@ LABELLED = words(
 GROUP = (
     r"we|all|everyone|everybody|(?:the )?(?!(?:their|his|her|that|other|another|customer|client|vendor|upstream) )"
     r"(?:\w{1,20} )?(?:team|group|board|committee|council|attendees|members|participants|maintainers|directors"
-    r"|meeting|wg|tsc|sig|tc)"
+    r"|meeting|wg|tsc|sig|tc|sc)"
 )
 ADVERBS = r"(?: (?:all|also|have|has|had|just|now|then|finally|therefore|unanimously|collectively)){0,3}"
 # Where a clause starts: "Ken agreed to" is one person's promise, and "Acme decided to" another company's choice.
 CLAUSE = r"(?:^\W{0,4}|[,;:] | [-–—] |\b(?:so|for now|after discussion) )"
 SAID = words(
-    rf"(?:(?:{CLAUSE}|\b(?:and|but) )(?:{GROUP})(?:['’]ve)?|{CLAUSE}it(?: has been| was| is)|\bwe(?:['’]ve)?)"
+    rf"(?:(?:{CLAUSE}|\b(?:and|but) )(?:(?:{GROUP})(?:['’]ve)?|it(?: has been| was| is))|\bwe(?:['’]ve)?"
+    rf"|^\W{{0,4}}(?:{GROUP}) (?P<about>discussed|reviewed|considered) "
+    r"(?:(?!\b(?:that|who|which|why|how) ).){1,300}? and)"
     rf"{ADVERBS}"
     r" (?:(?:decided|agreed|resolved|voted|reached (?:a )?(?:consensus|agreement))(?: unanimously| \d\d?[-–]\d\d?)?"
     r" (?=(?:not )?to |against |on |in favou?r )|settled (?=on )"
@@ -69,11 +71,13 @@ PRESCRIBES = words(
 
 MOTION = words(
     r"\b(?:moved|motion(?: (?:was )?(?:made )?by [^.;]{1,60}?)?)(?:,? (?:and )?[^.;]{0,40}?seconded[^.;]{0,40}?)?"
-    r",? (?:to|that) |^\W{0,4}motion: "
+    r",? (?:to|that) |^\W{0,4}(?:motion|(?:straw )?poll): "
 )
 CARRIED = words(
     r"\b(?:motion|vote|resolution) (?:was |is )?(?:unanimously )?(?:carrie[sd]|passe[sd]|approved|adopted)\b"
     r"|^\W{0,4}(?:(?:result|vote): )?(?:carried|passed|approved)(?: unanimously| \(?\d{1,3}[-–]\d.{0,9})?\W{0,3}$"
+    r"|^\W{0,4}(?:(?:result|outcome): )?(?:(?:(?:strong|weak) )?consensus(?: is)? in favou?r"
+    r"|(?:no objections? to )?unanimous consent)\W{0,3}$"
 )
 BARE_VERDICT = words(
     r"(?:approved?|accept(?:ed)?|adopted|agreed|rejected|declined|merged?|closed?|yes|no|go|no-go|go ahead)"

@@ -89,10 +89,15 @@ def _said(sentence: str) -> Statement | None:
         return None
     if doubts.OUTSIDERS.search(plain[found.start() : found.end() + len("approved ")]):
         return None
-    if (found["view"] or found["held"]) and not marks.PRESCRIBES.search(body):
+    if (found["view"] or found["held"]) and not marks.PRESCRIBES.search(body.partition(", but ")[0]):
         return None
     vague = body.strip(" .").lower().removeprefix("on ").removeprefix("to ") in ("it", "this", "that", "do it")
-    return None if vague or body.rstrip().endswith(":") or doubts.is_no_decision(body) else Statement(sentence, body)
+    if vague or body.rstrip().endswith(":") or doubts.is_no_decision(body):
+        return None
+    # "To reject it" needs what was discussed.
+    return Statement(
+        sentence, sentence if found["about"] and {"it", "them"} & {*re.findall(r"\w+", body)[:4]} else body
+    )
 
 
 def _elaborates(sentence: str) -> bool:
@@ -107,7 +112,10 @@ def _under_heading(line: Line) -> Iterator[Statement]:
     if any(doubt.match(first) for doubt in (doubts.CHORE, doubts.COMMENTARY, marks.OPENS_REASON, marks.LABELLED)):
         return
     heading = marks.HEADING.fullmatch(line.parent)
-    reports = heading and heading["loose"] and doubts.REPORT.search(first) and not marks.PRESCRIBES.search(first)
+    loose = heading and heading["loose"]
+    if loose and (line.spoken or doubts.SPEECH.match(first)):
+        return
+    reports = loose and doubts.REPORT.search(first) and not marks.PRESCRIBES.search(first)
     if not (reports or doubts.is_no_decision(first.strip()) or doubts.TO_DO.fullmatch(first)):
         more = list(takewhile(_elaborates, rest[: MOST_SENTENCES - 1]))
         text = "".join([first, *more]).strip()

@@ -9,7 +9,10 @@ LONGEST_TITLE = 80
 LINK = re.compile(r" ?\(?<?https?://\S+")
 FILLER = marks.words(r"^(?:(?:we (?:decided|agreed) |agreed |decided )?to |that |de |que )")
 # Words that say little without the topic that they stand under.
-ELLIPTICAL = marks.words(r"(?:(?:they|this|it|these|those)\b.{0,40}|\S{1,20}|go with option .{1,3})")
+ELLIPTICAL = marks.words(
+    r"(?:they|this|it|these|those)\b.{0,40}|\S{1,20}|(?:approved|accepted|rejected) (?:for|as|with) .{1,20}"
+    r"|(?:\w{1,12} ){0,3}(?:option|stage|phase) \S{1,3}(?: \w{1,12})?|no (?:\w{1,12} )?changes?"
+)
 
 
 def decision_of(body: str) -> str:

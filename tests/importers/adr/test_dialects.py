@@ -44,6 +44,10 @@ def record(text, name="0007-use-postgres.md"):
         "# Use Postgres {#adr-7}\n\n_Accepted_, 2024-03-15",
         "# Use Postgres\n\nStatus | Date | Author\n---|---|---\nAccepted | 2024-03-15 | Ana",
         "# Use Postgres\n\n## Status\n\n|Date|Status|\n|-|-|\n|2024-03-01|Proposed|\n|2024-03-15|Accepted|",
+        "# ADR.7 Use Postgres\n\n## Status `APPROVED`\n\n## Date - 2024-03-15",
+        "# Acme Shop - SHOP-ADR-0007 - Use Postgres\n\n## Status (2024-03-15)\n\nAccepted",
+        "# D-007 — Use Postgres\n\nDate started: 2024-03-15\n\n## Status\n\nAmends [2](0002-a.md)\n\nAccepted",
+        '# Use Postgres\n\n!!! success "Accepted"\n\nDate: 2024-03-15',
         "# ADR-7\n\n## Title\n\nUse Postgres\n\n## Status\n\nProposed -> Accepted on 2024-03-15",
     ],
 )
@@ -67,6 +71,7 @@ def test_every_header_gives_the_same_record(head):
         ("md", "# T\n\n## ステータス\n\n承認済み（2024年3月15日）\n\n## 決定\n\nD"),
         ("md", "# T\n\n状态：已接受\n日期：2024-03-15\n\n## 决策\n\nD"),
         ("md", "# T\n\n**Status:** Accepted\n**Date:** 2024-03-15\n**Context:** C\n**Decision:** D"),
+        ("md", "# T\n\n**Status:** Accepted · **Date:** 2024-03-15\n\n**Decision.** D"),
         ("md", "# T\n\n| | |\n|---|---|\n| Status | Decided |\n| Date | 2024-03-15 |\n| Decision | D |"),
         ("md", "\ufeff# T\r\n\r\nSTATUS: ACCEPTED\r\nDATE: 2024-03-15\r\n\r\n# DECISION\r\n\r\nD\r\n"),
     ],
@@ -164,3 +169,15 @@ def test_the_receipt_quotes_the_file_and_stays_short():
     assert len(receipt.quote) <= 400
     assert receipt.quote in found.passages[-1].text in text
     assert (found.passages[-1].heading, found.passages[-1].place) == ("Decision > Storage", "line 7")
+
+
+@pytest.mark.parametrize("head", ["# [DEPRECATED] Use Postgres", "# Use Postgres\n\n> This ADR is deprecated."])
+def test_a_status_may_stand_in_the_title_or_in_a_notice(head):
+    assert record(head + BODY).status == "deprecated"
+
+
+@pytest.mark.parametrize("name", ["SHOP-ADR-0007-db.md", "SHOP-ADR-Billing-0007-db.md", "D-007-db.md"])
+def test_a_number_may_follow_the_name_of_its_series(name):
+    found = record("# Database\n\n## What\n\nWe use Postgres.\n\n## Why\n\nRow locks.", name)
+
+    assert (found.decision, found.reasoning) == ("We use Postgres.", "Row locks.")

@@ -72,6 +72,11 @@ def test_the_mark_is_the_assent_and_the_reason_is_quoted():
         "The Platform team decided to use Kafka.",
         "The Budget Committee agreed to use Kafka.",
         "Motion: use Kafka\nMoved: Tom\nSeconded: Mira\nResult: passed",
+        "The SC discussed queues at length and decided to use Kafka.",
+        "Queues came up and it was agreed to use Kafka.",
+        "- Poll: use Kafka\n  - Attendance: 9\n  - No objections to unanimous consent.",
+        "POLL: use Kafka\n\n* Attendance: 9\n* Outcome: Consensus in favor",
+        "### Conclusion\n\n- Use Kafka\n- TM/MR to write the plan\n\nMR: Lunch is at noon.",
         "Tom moved to use Kafka. Mira seconded.\n\nMotion carried 5-0.",
         "RESOLVED: use Kafka\n\n## Summary of resolutions\n\n1. use Kafka",
     ],
@@ -94,6 +99,7 @@ def test_minutes_mark_a_decision_in_many_ways(text):
         ("## Decisions\n\n### Queue\n\nDecision: use Kafka", "Use Kafka"),
         ("The board unanimously approved the 2027 budget.", "Approved the 2027 budget"),
         ("Resolved: keep latency low by caching.", "Keep latency low by caching"),
+        ("The SC discussed Kafka and decided to drop it.", "The SC discussed Kafka and decided to drop it"),
         ("Decision: no deploys on Fridays.", "No deploys on Fridays"),
         ("Decision: keep sessions for 30 minutes.", "Keep sessions for 30 minutes"),
         ("## Drop the XML feed\n\nDecision: approved", "Drop the XML feed: approved"),
@@ -162,11 +168,22 @@ def test_a_reason_may_stand_beside_the_decision(text):
         "Resolved: restarted the broker",
         "Resolution: 1920x1080",
         "Tom moved to use Kafka. The motion failed.",
+        "Poll: use Kafka\n\nOutcome: no consensus",
+        "## 2. Agenda adoption\n\n### Conclusion\n\n- Adopted",
+        "It was decided that some of us needed more time.",
+        "It was decided that Tom would send the email.",
+        "We agreed that Kafka is useful, but asked whether it should be hosted.",
+        "The team discussed why Globex grew and decided to drop Kafka.",
         "Tom moved to adjourn. Motion carried.",
     ],
 )
 def test_what_only_looks_like_a_decision_is_left(text):
     assert from_notes(text) == []
+
+
+def test_the_same_verdict_on_two_topics_is_two_decisions():
+    text = "".join(f"## {topic}\n\n### Conclusion\n\n- Approved for phase 2\n\n" for topic in ("1. Search", "2. Chat"))
+    assert titles(from_notes(text)) == ["Search: Approved for phase 2", "Chat: Approved for phase 2"]
 
 
 def test_bots_jokes_and_pasted_mail_decide_nothing():
