@@ -5,7 +5,8 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
@@ -15,6 +16,7 @@ from bot.actions.extracting import READ_JOB, read
 from bot.actions.jobs import Handler, see_through
 from bot.actions.searching import embedding_in_background
 from bot.actions.syncing import SYNC_JOB
+from bot.logs import log_to_console
 from bot.settings import Settings
 from bot.worker import Worker
 from store import queue
@@ -60,22 +62,19 @@ def finish_jobs(settings: Settings) -> None:
 
 
 def work(settings: Settings) -> None:
-    stopping = threading.Event()
-    for name in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(name, lambda *_: stopping.set())
-    with _working(settings):
+    signals = _caught_signals()
+    with _working(settings) as worker:
         log.info("The worker is running.")
-        stopping.wait()
+        _wait(signals, lambda: worker.alive)
 
 
-def serve(settings: Settings, host: str, port: int) -> None:
+def serve(settings: Settings, host: str, port: int, ready: Callable[[int], None] = lambda _port: None) -> None:
+    signals = _caught_signals()
     import uvicorn
 
     from bot.web import web_app
 
-    # Uvicorn raises the signal again once it has stopped, which would end the process before the worker has.
-    for name in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(name, lambda *_: None)
+    settings = settings.model_copy(update={"allowed_hosts": (*settings.allowed_hosts, host)})
     with ExitStack() as running:
         listener = running.enter_context(_listening(host, port))
         bolt = None
@@ -83,30 +82,51 @@ def serve(settings: Settings, host: str, port: int) -> None:
             from bot.slack.connection import connected
 
             bolt = running.enter_context(connected(settings))
-        worker = running.enter_context(_working(settings))
+        app = web_app(settings, bolt, lambda: worker.alive)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
+        # In a thread that can be left behind, because a tool that waits for the model cannot be cancelled.
+        web = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        worker: Worker = running.enter_context(_working(settings, web))
         running.enter_context(schedule.scheduled(settings))
         log.info("Serving on http://%s:%d", host, listener.getsockname()[1])
-        settings = settings.model_copy(update={"allowed_hosts": (*settings.allowed_hosts, host)})
-        app = web_app(settings, bolt, lambda: worker.alive)
-        config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=1)
-        uvicorn.Server(config).run([listener])
+        ready(listener.getsockname()[1])
+        web.start()
+        _wait(signals, web.is_alive)
+        server.should_exit = True
+
+
+def _caught_signals() -> list[int]:
+    """Kept from the very start, so that one which comes before all is running is obeyed too."""
+    caught: list[int] = []
+    for name in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(name, lambda number, _frame: caught.append(number))
+    return caught
+
+
+def _wait(signals: list[int], alive: Callable[[], bool]) -> None:
+    while not signals:
+        if not alive():
+            raise DecidedError("A part of decided has stopped; the log says where. Start it again.")
+        time.sleep(0.1)
 
 
 def _listening(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server(
+        listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
         )
     except OSError as error:
         raise DecidedError(
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
         ) from error
+    # asyncio sets this only on sockets that it made. Without it, a kept-alive connection waits 40 ms for each answer.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 @contextmanager
-def _working(settings: Settings) -> Iterator[Worker]:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
-    logging.getLogger("bot").setLevel(logging.INFO)
+def _working(settings: Settings, *others: threading.Thread) -> Iterator[Worker]:
+    log_to_console()
     if not settings.anthropic_api_key:
         log.warning("No ANTHROPIC_API_KEY is set, so only text marked as decided, and captures, will be recorded.")
     if settings.store_url.startswith("sqlite") and (platform := next(filter(os.environ.get, WIPED_DISKS), None)):
@@ -121,4 +141,4 @@ def _working(settings: Settings) -> Iterator[Worker]:
         with embedding_in_background(settings, lines=True):
             yield worker
     finally:
-        worker.stop(GRACE_SECONDS)
+        worker.stop(GRACE_SECONDS, *others)

@@ -26,6 +26,11 @@ class Viewer:
     min_confidence: float = 0
     projects: frozenset[str] | None = None
 
+    @property
+    def sees_everything(self) -> bool:
+        narrowed = self.excluded_sources or self.min_confidence or self.projects is not None
+        return self.cleared & self.at_most == EVERYTHING and not narrowed
+
     def narrowed(self, scopes: str | None) -> "Viewer":
         """With a call's own scopes, which never widen."""
         viewer, projects = self, set()

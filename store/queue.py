@@ -17,6 +17,7 @@ from store.tables import JobRow
 
 LEASE_SECONDS = 30
 REMEMBER_SECONDS = 7 * 86400  # Slack redelivers an event for a day at most.
+_RUN = uuid.uuid4().hex[:8]  # Containers may share both a host name and a process id.
 
 
 class Priority(IntEnum):
@@ -87,7 +88,7 @@ def claim(kinds: Collection[str], *, key: str | None = None, priority: Priority 
         with transaction():
             for row in backend().unclaimed(first):
                 row.state, row.due, row.attempts = State.RUNNING, time.time() + LEASE_SECONDS, row.attempts + 1
-                row.holder, row.again = f"{socket.gethostname()} {os.getpid()} {uuid.uuid4().hex[:8]}", None
+                row.holder, row.again = _this_process() + uuid.uuid4().hex[:8], None
                 row.save()
                 return _job(row)
     return None
@@ -96,6 +97,13 @@ def claim(kinds: Collection[str], *, key: str | None = None, priority: Priority 
 def renew(job: Job) -> None:
     with transaction():
         JobRow.update(due=time.time() + LEASE_SECONDS).where(_held(job)).execute()
+
+
+def release_own() -> None:
+    """As this process ends. The attempt was not the job's fault, and does not count."""
+    with transaction():
+        put = JobRow.update(state=State.WAITING, due=time.time(), attempts=JobRow.attempts - 1)
+        put.where(JobRow.state == State.RUNNING, JobRow.holder.startswith(_this_process())).execute()
 
 
 def release_orphans() -> None:
@@ -123,9 +131,10 @@ def put_back(job: Job, state: State, error: str | None, seconds: float = 0, *, c
         put.where(_held(job)).execute()
 
 
-def retry(states: Collection[State] = (State.FAILED, State.PAUSED)) -> None:
+def retry(states: Collection[State] = (State.FAILED, State.PAUSED), key: str | None = None) -> None:
+    again = JobRow.update(state=State.WAITING, attempts=0, due=0).where(JobRow.state.in_(list(states)))
     with transaction():
-        JobRow.update(state=State.WAITING, attempts=0, due=0).where(JobRow.state.in_(list(states))).execute()
+        (again.where(JobRow.key == key) if key else again).execute()
 
 
 def cancel(key: str) -> None:
@@ -143,9 +152,9 @@ def find_job(key: str) -> Job | None:
     return _job(row) if row else None
 
 
-def open_jobs(kind: str | None = None) -> list[Job]:
+def open_jobs(kind: str | None = None, states: Collection[State] = tuple(State)) -> list[Job]:
     """For the operator alone: a label may name a private document."""
-    rows = JobRow.select().where(JobRow.state != State.DONE).order_by(JobRow.number)
+    rows = JobRow.select().where(JobRow.state.in_(sorted({*states} - {State.DONE}))).order_by(JobRow.number)
     return [_job(row) for row in (rows.where(JobRow.kind == kind) if kind else rows)]
 
 
@@ -154,6 +163,10 @@ def queue_depths() -> tuple[dict[str, int], float | None]:
     depths = dict(tuples(JobRow.select(JobRow.state, fn.COUNT(JobRow.number)).group_by(JobRow.state)))
     since = Case(None, [(JobRow.due > JobRow.queued, JobRow.due)], JobRow.queued)
     return depths, JobRow.select(fn.MIN(since)).where(JobRow.state == State.WAITING, JobRow.due <= time.time()).scalar()
+
+
+def _this_process() -> str:
+    return f"{socket.gethostname()} {os.getpid()} {_RUN}"
 
 
 def _held(job: Job) -> Any:

@@ -9,6 +9,7 @@ import click
 
 from bot.actions.importing import Options, import_items
 from bot.actions.searching import ask
+from bot.cli.demo_memory import fill_memory
 from bot.cli.opening import opened
 from bot.cli.output import progress_bars, say, say_answer, say_block, tell_troubles
 from bot.settings import Settings, load_settings
@@ -18,6 +19,7 @@ from store.access import Viewer
 from store.database import close_connection
 from store.filters import Filters
 from store.records import list_records
+from store.tokens import Token, create_token
 
 SAMPLE = Path(__file__).parent / "sample"
 QUESTION = "Why do we keep billing jobs in Postgres instead of Redis?"
@@ -25,14 +27,20 @@ TEAM = Viewer("demo")
 
 
 @click.command("demo")
-def demo_command() -> None:
+@click.option("--web", is_flag=True, help="Serve the console, and print a link that signs in.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The console's port; by default a free one.")
+def demo_command(web: bool, port: int) -> None:
     """See it work on a fictional team; your store is not touched."""
     with tempfile.TemporaryDirectory(prefix="decided-demo-") as home:
-        alone = {"home": Path(home), "database_url": None, "sources": (), "slack_bot_token": None}
+        unset = dict.fromkeys(("database_url", "slack_bot_token", "url", "scopes"))
+        alone = {"home": Path(home), "sources": (), "exports": (), **unset}
         settings = opened(load_settings().model_copy(update=alone))
         _import(settings)
         _ask(settings)
-        _export(settings)
+        if web:
+            _serve(settings, port)
+        else:
+            _export(settings)
         close_connection()
     say_block("\nNext, try it on your own:")
     command = "decided" if shutil.which("decided") else sys.argv[0]
@@ -48,6 +56,7 @@ def _import(settings: Settings) -> None:
     with progress_bars() as progress:
         report = import_items(settings, items, Options(), progress)
     tell_troubles(settings, report)
+    fill_memory(settings)
     say(f"{counted(len(report.documents), 'document')} gave {counted(len(list_records(TEAM, Filters())), 'record')}.")
 
 
@@ -63,6 +72,14 @@ def _export(settings: Settings) -> None:
     say_block(f"3. decided export adr {folder}")
     for path in sorted(export_adrs(settings, TEAM, folder, "madr", Filters()).written):
         say(f"  {path.name}")
+
+
+def _serve(settings: Settings, port: int) -> None:
+    from bot.serve import serve
+
+    token = create_token(Token("demo", "no_restriction", write=True))
+    say_block("3. The console. Open this link; Ctrl-C ends the demo.")
+    serve(settings, "127.0.0.1", port, lambda bound: say(f"  http://127.0.0.1:{bound}/sign-in?token={token}"))
 
 
 COMMANDS = [demo_command]

@@ -16,6 +16,7 @@ from starlette.routing import Route
 from bot.settings import Settings
 from bot.web import api, entities, failures, health
 from bot.web.agents import McpRoute
+from bot.web.console import add_console
 from bot.web.gate import Gate
 from bot.web.guard import Guard
 
@@ -48,6 +49,7 @@ def web_app(settings: Settings, bolt: "App | None", worker_alive: Callable[[], b
     app.router.routes += [Route("/mcp", mcp), *([_slack_route(bolt)] if bolt else [])]
     for router in (health.router, api.router, entities.router):
         app.include_router(router)
+    add_console(app)
     failures.explain_in(app)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.add_middleware(Guard, hosts=settings.allowed_hosts)

@@ -1,18 +1,23 @@
-"""A failure as an HTTP response."""
+"""A failure as an HTTP response: JSON for a program, a page for a person."""
 
 import logging
+from http import HTTPStatus
+from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from bot.web.console.markup import TEMPLATES
+from bot.web.console.visit import go_to
 from bot.web.gate import TooMany, Unknown
 from store.backends import StoreUnavailable
 from store.errors import DecidedError, NotAllowed, NotFound, TryAgain
 
 log = logging.getLogger(__name__)
 
+FOR_PROGRAMS = ("api", "mcp", "metrics", "healthz", "slack")
 STATUSES = {Unknown: 401, NotAllowed: 403, NotFound: 404, TooMany: 429, TryAgain: 503, DecidedError: 400}
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
 
@@ -24,7 +29,16 @@ def explain_in(app: FastAPI) -> None:
 
 def _respond(request: Request, error: Exception) -> Response:
     status, message = _explained(error)
-    return JSONResponse({"error": message}, status, HEADERS.get(status))
+    if request.url.path.split("/")[1] in FOR_PROGRAMS:
+        return JSONResponse({"error": message}, status, HEADERS.get(status))
+    if status == 401:
+        wanted = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
+        return go_to("/sign-in" + f"?{urlencode({'next': wanted})}" * (wanted != "/"))
+    visit = getattr(request.state, "visit", None)
+    page = TEMPLATES.get_template("problem.html").render(
+        visit=visit, heading=HTTPStatus(status).phrase, message=message
+    )
+    return HTMLResponse(page, status, HEADERS.get(status))
 
 
 def _explained(error: Exception) -> tuple[int, str]:

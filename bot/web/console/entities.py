@@ -1,0 +1,63 @@
+"""What the team knows about a supplier, customer, site or person."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from statistics import fmean
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from starlette.responses import Response
+
+from bot.actions.entities import brief
+from bot.web.console.visit import Visiting
+from store.entities import Entity, Memory, list_entities
+from store.trust import trusts
+
+router = APIRouter()
+
+STEPS, MOST_DOTS = 60, 40
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Each x and y is a share of the plot's width and height."""
+
+    line: list[tuple[float, float]]
+    dots: list[tuple[float, float, Memory]]
+
+
+@router.get("/entities")
+def entities_page(visit: Visiting) -> Response:
+    return visit.page("entities", entities=visit.paged(partial(list_entities, visit.viewer, datetime.now(UTC))))
+
+
+@router.get("/entity")
+def entity_page(
+    visit: Visiting, name: str, about: str = "", budget: Annotated[int, Query(ge=50, le=100_000)] = 500
+) -> Response:
+    briefing = brief(visit.settings, visit.viewer, name, about, budget)
+    if visit.is_live:
+        return visit.page("briefing", briefing=briefing)
+    entity, newest = briefing.entity, briefing.entity.memories[::-1]
+    memories = visit.paged(lambda limit, offset: newest[offset : offset + limit])
+    plot = _plot(entity, datetime.now(UTC)) if entity.memories else None
+    return visit.page(
+        "entity", entity=entity, memories=memories, plot=plot, briefing=briefing, about=about, budget=budget
+    )
+
+
+def _plot(entity: Entity, now: datetime) -> Plot:
+    """Its trust as it stood on each day: it decays between memories, and jumps at each new one."""
+    observations = [memory.observation for memory in entity.memories]
+    first, last = observations[0].occurred_at, max(now, observations[-1].occurred_at)
+
+    def point(at: datetime, *, inclusive: bool = True) -> tuple[float, float]:
+        known = [each for each in observations if each.occurred_at < at or (inclusive and each.occurred_at == at)]
+        values = [trust.value for trust in trusts(known or observations[:1], at)]
+        return (at - first) / (last - first) if last > first else 1, fmean(values)
+
+    dots = [(*point(memory.observation.occurred_at), memory) for memory in entity.memories[-MOST_DOTS:]]
+    before = [point(memory.observation.occurred_at, inclusive=False) for *_, memory in dots]
+    between = [point(first + (last - first) * step / STEPS) for step in range(STEPS + 1)]
+    return Plot(sorted([*before, *(dot[:2] for dot in dots), *between], key=lambda each: each[0]), dots)

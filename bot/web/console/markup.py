@@ -1,0 +1,75 @@
+"""Stored text as HTML. It is escaped everywhere, and only a web address becomes a link."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from jinja2 import Environment, PackageLoader
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from bot import wording
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+
+
+def web_address(url: str | None) -> str:
+    return url if url and url.lower().startswith(("http://", "https://")) else ""
+
+
+def markdown(text: str) -> Markup:
+    tokens = _MARKDOWN.parse(text)
+    _tame(tokens)
+    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+def with_words_marked(text: str, stems: Sequence[str]) -> Markup:
+    """A stem is marked where it begins a word, or anywhere in a script without spaces."""
+    return _marked(text, (rf"\b{re.escape(stem)}\w*" if stem.isascii() else re.escape(stem) for stem in stems if stem))
+
+
+def with_quotes_marked(text: str, quotes: Sequence[str]) -> Markup:
+    return _marked(text, (re.escape(quote) for quote in quotes if quote))
+
+
+def month(day: str) -> str:
+    return f"{date.fromisoformat(day[:7] + '-01'):%B %Y}" if day else "Undated"
+
+
+def _marked(text: str, patterns: Iterable[str]) -> Markup:
+    either = "|".join(sorted(patterns, key=len, reverse=True))
+    parts = re.split(f"({either})", text, flags=re.IGNORECASE) if either else [text]
+    return Markup().join(Markup("<mark>%s</mark>") % part if n % 2 else escape(part) for n, part in enumerate(parts))
+
+
+def _tame(tokens: Sequence[Token]) -> None:
+    for token in tokens:
+        token.attrs.pop("style", None)  # A table's alignment, which the content security policy would refuse.
+        if token.type.startswith("heading_"):
+            token.tag = "h3"
+        elif token.type == "link_open":
+            href = web_address(str(token.attrs["href"]))
+            token.attrs = {"href": href, "rel": "noreferrer"} if href else {}
+        _tame(token.children or ())
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader(__name__.rpartition(".")[0]), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+TEMPLATES.filters |= {
+    function.__name__: function
+    for function in (
+        web_address,
+        markdown,
+        with_words_marked,
+        with_quotes_marked,
+        month,
+        wording.shorten,
+        wording.counted,
+        wording.link_label,
+        wording.telling,
+        wording.weightiest,
+    )
+}
+TEMPLATES.globals |= {name: getattr(wording, name) for name in ("NOTHING_ON_RECORD", "NO_MODEL", "QUESTIONS")}

@@ -1,0 +1,82 @@
+"""Finding records: by searching, or along a timeline."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, model_validator
+from starlette.responses import Response
+
+from bot.actions.searching import ask, search_lines
+from bot.texts import answer_text, lines_text, tokens_in
+from bot.web.console.visit import Visiting
+from store.browsing import characters_behind
+from store.domain import Kind, Reach, Status
+from store.filters import Filters
+from store.records import list_records
+from store.stats import stats
+
+router = APIRouter()
+
+HITS = 10
+
+
+class Search(BaseModel):
+    q: str = ""
+    within: Literal["records", "lines"] = "records"
+    project: str | None = None
+    status: Status | None = None
+    kind: Kind | None = None
+    tag: str | None = None
+    person: str | None = None
+    since: date | None = None
+    until: date | None = None
+    scope: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_fields(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in given.items() if value}
+
+    @property
+    def filters(self) -> Filters:
+        days = {name: day.isoformat() for name in ("since", "until") if (day := getattr(self, name))}
+        return Filters(
+            tags=(self.tag,) if self.tag else (),
+            **days,
+            **self.model_dump(include={"project", "status", "kind", "person"}),
+        )
+
+
+@dataclass(frozen=True)
+class Tokens:
+    given: int  # To an agent that asks the same.
+    whole: int  # In the documents behind the answer.
+
+
+@router.get("/")
+def search_page(visit: Visiting, search: Annotated[Search, Query()]) -> Response:
+    viewer, found = visit.viewer.narrowed(",".join(search.scope)), dict[str, object]()
+    if not search.q.strip():
+        found["latest"] = visit.paged(partial(list_records, viewer, search.filters))
+    elif search.within == "lines":
+        lines = search_lines(
+            visit.settings, viewer.narrowed(search.project and f"project:{search.project}"), search.q, HITS
+        )
+        found |= {"lines": lines, "tokens": Tokens(tokens_in(len(lines_text(lines))), tokens_in(lines.whole))}
+    else:
+        answer = ask(visit.settings, viewer, search.q, search.filters, HITS)
+        whole = characters_behind([hit.record for hit in answer.hits])
+        found |= {"answer": answer, "tokens": Tokens(tokens_in(len(answer_text(answer, 10**9))), tokens_in(whole))}
+    if visit.is_live:
+        return visit.page("results", search=search, **found)
+    return visit.page("search", search=search, stats=stats(visit.viewer), statuses=Status, kinds=Kind, **found)
+
+
+@router.get("/timeline")
+def timeline_page(visit: Visiting, project: str = "") -> Response:
+    decisions = Filters(project=project, kind=Kind.DECISION, reach=Reach.LASTING)
+    records = visit.paged(partial(list_records, visit.viewer, decisions), 50)
+    return visit.page("timeline", project=project, records=records, stats=stats(visit.viewer))

@@ -1,0 +1,78 @@
+"""The stored documents, adding one, and how the imports are faring."""
+
+from functools import partial
+from pathlib import PurePath
+
+from fastapi import APIRouter, UploadFile
+from starlette.responses import Response
+
+from bot.actions.capture import ingest
+from bot.actions.importing import Options
+from bot.actions.operations import retry_job, source_runs, stuck_jobs
+from bot.web.console.visit import Paged, Posting, Text, Visiting, go_to
+from importers.files import decode
+from importers.notes import pasted
+from store.browsing import list_documents
+from store.documents import load_document
+from store.domain import document_id
+from store.errors import DecidedError, NotFound
+from store.filters import Filters
+from store.queue import Priority
+from store.records import list_records
+from store.spend import spent
+from store.stats import source_counts
+
+router = APIRouter(prefix="/sources")
+
+LINES, MOST_RECORDS = 200, 50
+
+
+@router.get("")
+def sources_page(visit: Visiting, kind: str = "") -> Response:
+    viewer, operator = visit.viewer, not visit.token.slack_user  # As at /metrics.
+    return visit.page(
+        "sources",
+        kind=kind,
+        kinds=source_counts(viewer),
+        documents=visit.paged(partial(list_documents, viewer, kind)),
+        jobs=stuck_jobs(viewer),
+        runs=source_runs(visit.settings, viewer) if operator else {},
+        spend={"Today": spent(today=True), "In all": spent()} if operator else {},
+    )
+
+
+@router.get("/{which}")
+def document_page(visit: Visiting, which: str, line: str = "") -> Response:
+    """`line` is a passage's key. Its page opens."""
+    stored = load_document(visit.viewer, which)
+    passages = list(enumerate(stored.document.passages, 1))
+    page = next(((n - 1) // LINES + 1 for n, passage in passages if passage.key == line), visit.page_number)
+    lines = Paged(passages[(page - 1) * LINES : page * LINES], page, len(passages) > page * LINES)
+    records = list_records(visit.viewer, Filters(document=stored.number), MOST_RECORDS)
+    return visit.page("document", document=stored.document, lines=lines, line=line, records=records[::-1])
+
+
+@router.post("")
+def add_text(
+    visit: Posting, text: Text = "", project: Text = "", private: Text = "", file: UploadFile | None = None
+) -> Response:
+    name = PurePath(file.filename).stem if file and file.filename else None
+    if file and name:
+        if text.strip():
+            raise DecidedError("That is both pasted text and a file. Go back, and add one at a time.")
+        text = decode(file.file.read())
+    options = Options(project=project.strip() or None, private=bool(private) or None, priority=Priority.PERSON)
+    report = ingest(visit.settings, visit.viewer, pasted(text, "pasted", name), options).report
+    if report.skipped:
+        raise DecidedError(f"The text was not stored. {report.skipped[0].reason}")
+    try:
+        key = load_document(visit.viewer, report.documents[0]).document.key
+    except NotFound:
+        return go_to("/sources", "closed")
+    return go_to(f"/sources/{document_id(key)}", "unread" if report.failed or report.waiting else "ingest")
+
+
+@router.post("/retry")
+def retry(visit: Posting, job: Text) -> Response:
+    retry_job(visit.viewer, job)
+    return go_to("/sources", "retry")

@@ -1,0 +1,53 @@
+// Every page works without this. It adds results as you type, and keys for the review queue.
+
+for (const form of document.querySelectorAll("form[data-live]")) {
+  const target = document.getElementById(form.dataset.live);
+  let timer, running;
+
+  async function refresh() {
+    running?.abort();
+    running = new AbortController();
+    const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+    const address = `${location.pathname}?${query}`;
+    try {
+      const response = await fetch(address, { headers: { "X-Live": "1" }, signal: running.signal });
+      // Signed out, or refused: the whole page says why.
+      if (response.redirected || !response.ok) return location.assign(address);
+      target.innerHTML = await response.text();
+      history.replaceState(null, "", address);
+    } catch (error) {
+      if (error.name !== "AbortError") target.textContent = "The server does not answer. Try again in a moment.";
+    }
+  }
+
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, 150);
+  });
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+if (matchMedia("(max-width: 760px)").matches) document.querySelector("[data-narrow-closed]")?.removeAttribute("open");
+
+const items = [...document.querySelectorAll(".item")];
+if (items.length) {
+  const place = Number(location.hash.replace("#item-", "")) || 1;
+  items[Math.min(place, items.length) - 1].focus({ preventScroll: place === 1 });
+
+  document.addEventListener("keydown", (event) => {
+    const typing = event.target.matches("input, textarea, select");
+    const item = event.target.closest(".item");
+    if (typing && event.key === "Escape") item?.focus();
+    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const step = { j: 1, k: -1 }[event.key];
+    const control = [...(item?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === event.key);
+    if (step) items[items.indexOf(item) + step]?.focus();
+    // A key that is held down must not work its way through the queue.
+    else if (control && !event.repeat) control.matches("input") ? control.focus() : control.click();
+    if (step || control) event.preventDefault();
+  });
+}

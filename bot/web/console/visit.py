@@ -1,0 +1,104 @@
+"""Who is looking at a page, and the ways to answer them."""
+
+import hmac
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Generic, TypeVar
+from urllib.parse import urlencode
+
+from fastapi import Depends, Form, Query, Request
+from starlette.responses import HTMLResponse, RedirectResponse
+
+from bot.settings import Settings
+from bot.web.console.markup import TEMPLATES
+from bot.web.gate import Gate
+from store.access import Viewer
+from store.errors import NotAllowed
+from store.tokens import Token
+
+COOKIE = "decided_token"
+ROWS = 25
+NOTICES = {
+    "confirm": "Confirmed.",
+    "dismiss": "Dismissed. It will not be proposed again.",
+    "edit": "Saved.",
+    "outcome": "The outcome is noted.",
+    "link": "The two records are linked.",
+    "unlink": "The two records stand apart.",
+    "retry": "The job is back in the queue.",
+    "ingest": "The text is stored and has been read.",
+    "unread": "The text is stored, but has not been read yet. Sources shows its job.",
+    "closed": "The text is stored. It marks itself as private or confidential, so your token cannot see it.",
+}
+
+Row = TypeVar("Row")
+Text = Annotated[str, Form()]
+
+
+@dataclass(frozen=True)
+class Paged(Generic[Row]):
+    rows: Sequence[Row]
+    number: int
+    more: bool
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    settings: Settings
+    token: Token
+    viewer: Viewer
+    page_number: int
+
+    @property
+    def proof(self) -> str:
+        """Every form carries it. Another site can make a browser send the cookie, but cannot derive this from it."""
+        return hmac.new(self.request.cookies[COOKIE].encode(), b"form", "sha256").hexdigest()
+
+    @property
+    def is_live(self) -> bool:
+        """The page's script wants only the part that changes as someone types."""
+        return "x-live" in self.request.headers
+
+    def page(self, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
+        notice = NOTICES.get(self.request.query_params.get("done", ""))
+        return HTMLResponse(TEMPLATES.get_template(f"{template}.html").render(values, visit=self, notice=notice), code)
+
+    def paged(self, fetch: Callable[[int, int], Sequence[Row]], size: int = ROWS) -> Paged[Row]:
+        """`fetch` takes a limit and an offset. One row beyond the page tells whether there is more, with no count."""
+        rows = fetch(size + 1, (self.page_number - 1) * size)
+        return Paged(rows[:size], self.page_number, len(rows) > size)
+
+    def here(self, **changes: object) -> str:
+        """This page's address, with other values for some parameters."""
+        kept = [pair for pair in self.request.query_params.multi_items() if pair[0] not in (*changes, "done")]
+        query = urlencode([*kept, *((name, str(value)) for name, value in changes.items() if value)])
+        return f"{self.request.url.path}?{query}".removesuffix("?")
+
+
+def go_to(address: str, done: str = "") -> RedirectResponse:
+    """Only to a page of this site, whatever a form or a link asks for."""
+    path, mark, fragment = (address if re.match(r"/(?![/\\])[^\s\\]*\Z", address) else "/").partition("#")
+    notice = f"{'&' if '?' in path else '?'}done={done}" if done else ""
+    return RedirectResponse(f"{path}{notice}{mark}{fragment}", 303)
+
+
+def _visit(request: Request, page: Annotated[int, Query(ge=1, le=10**6)] = 1) -> Visit:
+    gate: Gate = request.app.state.gate
+    token, viewer = gate.admit(request.cookies.get(COOKIE, ""))
+    # It is a person who holds the token here, so its right to write lets them review too.
+    request.state.visit = visit = Visit(request, gate.settings, token, replace(viewer, may_review=token.write), page)
+    return visit
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
+
+
+def _posted(visit: Visiting, proof: Text = "") -> Visit:
+    if not hmac.compare_digest(proof.encode(errors="replace"), visit.proof.encode()):
+        raise NotAllowed("That form did not come from this console. Load the page again, and repeat the change.")
+    return visit
+
+
+Posting = Annotated[Visit, Depends(_posted)]
