@@ -14,5 +14,5 @@ FILE_SOURCES = {
 }
 
 
-def read_path(kind: str, path: Path) -> Iterator[Item]:
-    yield from import_module(FILE_SOURCES[kind][0]).read(path)
+def read_path(kind: str, path: Path, **options: str | None) -> Iterator[Item]:
+    yield from import_module(FILE_SOURCES[kind][0]).read(path, **options)

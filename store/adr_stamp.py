@@ -1,12 +1,13 @@
 """The last line of an exported ADR: which record the file came from, and what anyone has edited in it since."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from store.domain import Draft, Review
 
 INDEX = "index"  # In place of a record's id.
+SOURCES = "## Sources"  # The last part of a file's notes, which its record holds as receipts.
 FIELDS = (
     *("title", "status", "decided_at", "decided_by", "tags", "context", "decision", "reasoning", "alternatives"),
     *("consequences", "outcome", "notes", "revisit_on", "revisit_if"),
@@ -60,7 +61,13 @@ def file_number(name: str) -> int:
     return int(found[1]) if (found := _NUMBER.match(name)) else 0
 
 
+def without_sources(draft: Draft) -> Draft:
+    notes, heading, _ = f"\n{draft.notes}".rpartition(f"\n{SOURCES}\n")
+    return replace(draft, notes=notes.strip()) if heading else draft
+
+
 def field_sums(draft: Draft) -> str:
+    draft = without_sources(draft)
     return ".".join(_sum(str(value))[:5] if (value := getattr(draft, name)) else "" for name in FIELDS)
 
 

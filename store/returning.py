@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from store.access import SYSTEM
-from store.adr_stamp import FIELDS, field_sums
+from store.adr_stamp import FIELDS, field_sums, without_sources
 from store.cursors import cursor, set_cursor
 from store.domain import Document, Review, Status
 from store.links import apply_export_claims
@@ -23,7 +23,8 @@ def edits_in(document: Document, origin: RecordRow) -> dict[str, object]:
     if not (document.stated and document.state) or origin.review == Review.DISMISSED:
         return {}
     before = (cursor(export_key(origin.id)) or {}).get(document.state, document.state).split(".")
-    after, draft = field_sums(document.stated).split("."), without_erased_people(masked(document)).stated
+    after = field_sums(document.stated).split(".")
+    draft = without_sources(without_erased_people(masked(document)).stated or document.stated)
     edits = {name: getattr(draft, name) for name, old, new in zip(FIELDS, before, after, strict=False) if old != new}
     lost = {"status": Status.UNKNOWN, "title": "", "decision": ""}  # No record does without these.
     return {name: value for name, value in edits.items() if name not in lost or value != lost[name]}

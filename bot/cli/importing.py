@@ -53,10 +53,10 @@ def file_command(kind: str, description: str) -> click.Command:
     @click.command(kind, help=description)
     @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=False, path_type=Path))
     @import_options
-    def command(paths: tuple[Path, ...], wanted: Options) -> None:
+    def command(paths: tuple[Path, ...], wanted: Options, **own: str | None) -> None:
         if missing := [path for path in paths if not path.expanduser().exists()]:
             raise DecidedError(f"There is no file or folder {missing[0]}. Check the path.")
-        items = chain.from_iterable(read_path(kind, path) for path in paths)
+        items = chain.from_iterable(read_path(kind, path, **own) for path in paths)
         _import(wanted, lambda settings, progress: store_items(settings, items, wanted, progress))
 
     return command
@@ -64,6 +64,21 @@ def file_command(kind: str, description: str) -> click.Command:
 
 for _kind, (_, _description) in FILE_SOURCES.items():
     import_group.add_command(file_command(_kind, _description))
+
+
+def _web_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
+    if url and not url.startswith("https://"):
+        raise click.BadParameter("Write it like https://acme.slack.com.")
+    return url
+
+
+click.option(
+    "--workspace",
+    "workspace_url",
+    metavar="URL",
+    callback=_web_address,
+    help="Such as https://acme.slack.com, so that receipts link to their messages.",
+)(import_group.commands["slack-export"])
 
 
 @import_group.command("github")

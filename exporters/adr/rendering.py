@@ -16,6 +16,7 @@ from store.errors import DecidedError
 
 FORMATS = ("madr", "nygard")
 SHIPPED = (*FORMATS, "post-mortem", "legal-memo", "clinical-protocol")
+_FINDABLE = ("file:", "repo:", "slack:")  # A typed record's source is itself.
 
 _TEMPLATES = SandboxedEnvironment(
     loader=PackageLoader("exporters.adr"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -43,9 +44,8 @@ def render(record: Record, format: str, number: int = 1, names: Mapping[str, str
         replaces=[names[other] for other in earlier if other in names],
         replaced_by=names.get(record.superseded_by or ""),
         alternatives=() if _notes_list_options(record) else record.alternatives,
-        receipts=[receipt for receipt in record.receipts if not _repeats(receipt, record)],
-        # A typed record's source is itself.
-        sources=[source for source in record.sources if source.url or source.key.startswith(("file:", "repo:"))],
+        receipts=_quoted_once([receipt for receipt in record.receipts if not _repeats(receipt, record)]),
+        sources=[source for source in record.sources if source.url or source.key.startswith(_FINDABLE)],
     )
     return stamped(body.lstrip(), record.id, format if format in SHIPPED else "custom", record.review, number)
 
@@ -82,6 +82,16 @@ def _notes_list_options(record: Record) -> bool:
     """An imported ADR keeps its own section on the options, in full, among its notes."""
     named = " ".join(alternative.option for alternative in record.alternatives)
     return record.extractor == "adr" and set(re.findall(r"\w+", named)) <= set(re.findall(r"\w+", record.notes))
+
+
+def _quoted_once(receipts: list[Receipt]) -> list[Receipt]:
+    """One sentence may be the statement, the assent and the reason. Two people's reactions are two receipts."""
+    kept: list[Receipt] = []
+    for new in receipts:
+        same_place = (old for old in kept if (old.passage, old.speaker, old.url) == (new.passage, new.speaker, new.url))
+        if not any(new.quote in old.quote for old in same_place):
+            kept.append(new)
+    return kept
 
 
 def _repeats(receipt: Receipt, record: Record) -> bool:

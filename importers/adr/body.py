@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from importers.adr.blocks import Block, markdown_of
+from importers.adr.exported import as_exported
 from importers.adr.header import HEADER_PARTS, Header
 from importers.adr.options import alternatives_in, is_only_alternatives
 from importers.adr.sections import Section
@@ -49,9 +50,12 @@ def read_body(title: str, sections: list[Section], header: Header, exported: boo
         outcome=take(Part.OUTCOME),
         alternatives=alternatives_in(rest, decision),
     )
-    notes = [header.leftovers(title), *(_whole(section) for section in rest if not is_only_alternatives(section))]
-    statement = min(blocks, key=lambda block: not block.is_prose, default=None)
-    return Body(replace(draft, notes="\n\n".join(filter(None, notes))), statement, stated)
+    leftovers, others = header.leftovers(title), [section for section in rest if not is_only_alternatives(section)]
+    if exported:
+        draft = as_exported(draft, leftovers, others)
+    else:
+        draft = replace(draft, notes="\n\n".join(filter(None, [leftovers, *map(_whole, others)])))
+    return Body(draft, min(blocks, key=lambda block: not block.is_prose, default=None), stated)
 
 
 def _deciding_part(sections: list[Section], header: Header) -> Part:

@@ -15,7 +15,7 @@ from importers.adr.succession import Reference, claims, listed_claims, reference
 from importers.adr.vocabulary import Part
 from importers.items import Skipped
 from store.adr_stamp import INDEX, Stamp, unstamped
-from store.domain import Document, Draft, Passage, Receipt, Review, Role, Status
+from store.domain import Document, Passage, Receipt, Review, Role, Status
 
 MAX_QUOTE = 400
 MAX_PATHS = 30
@@ -52,7 +52,7 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
     replaces, replaced_by = _succession(header, [] if stamp else blocks, status)
     passages = _passages(file, lines, blocks, heading)
     draft = replace(
-        _unescaped(body.draft) if stamp else body.draft,
+        body.draft,
         status=Status.SUPERSEDED if replaced_by and status in (Status.ACCEPTED, Status.UNKNOWN) else status,
         decided_at=header.date("" if stamp else name_of(file.key)),
         decided_by=header.listed(Part.DECIDERS),
@@ -149,9 +149,3 @@ def _receipts(file: AdrFile, lines: list[str], body: Body, passages: tuple[Passa
         ends = [end.end() for end in re.finditer(r"[.!?](?=\s)|。", quote[:MAX_QUOTE]) if end.end() > 40]
         quote = quote[: ends[-1]] if ends else quote[:MAX_QUOTE].rsplit(None, 1)[0]
     return (Receipt(role=Role.STATEMENT, quote=quote, url=file.url),) if quote else ()
-
-
-def _unescaped(draft: Draft) -> Draft:
-    """The export escapes what would be read as HTML."""
-    fields = ("decision", "reasoning", "context", "consequences", "outcome", "notes")
-    return replace(draft, **{name: getattr(draft, name).replace("\\<", "<") for name in fields})

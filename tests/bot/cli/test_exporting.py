@@ -12,7 +12,7 @@ from bot.serve import handlers
 from bot.settings import load_settings
 from bot.worker import Worker
 from exporters.adr import SHIPPED
-from tests.bot.files import adr, contents, write
+from tests.bot.files import adr, contents, slack_export, write
 from tests.exporters.test_adr import texts
 
 
@@ -55,6 +55,24 @@ def test_only_edited_fields_come_back_and_only_once(cli, exported, tmp_path):
     cli("import", "adr", tmp_path)
     assert cli.records()[0]["reasoning"] == "Locks."
     assert "Left" in cli("export", "adr", tmp_path).stderr and "advisory" in path.read_text()
+
+
+@pytest.mark.parametrize("template", SHIPPED[:3])
+def test_a_reviewers_edits_come_back_without_what_the_export_added(cli, tmp_path, template):
+    said = slack_export(tmp_path / "slack", ("Ana", "Decision: stay on Heroku until March, because it is cheap"))
+    cli("import", "slack-export", said, "--workspace", "https://acme.slack.com")
+    cli("export", "adr", tmp_path / "adr", "--template", template)
+    [path] = (tmp_path / "adr").glob("0001-*")
+    assert path.read_text().count("> Decision: stay") == 1 and path.read_text().count("> —") == 1
+    assert "(https://acme.slack.com/archives/C1/p1685613600000100)" in path.read_text()
+
+    edit(path, "> This record is unreviewed: no person has confirmed it yet.", "")
+    edit(path, "* On: 2024-03-01", "* On: 1 June 2024\n* Condition: prices rise\n\n## More Information\n\nAsk Ben.")
+    cli("import", "adr", path)
+
+    [record] = cli.records()
+    assert (record["review"], record["notes"]) == ("confirmed", "Ask Ben.")
+    assert (record["revisit_on"], record["revisit_if"]) == ("2024-06-01", "prices rise")
 
 
 def test_a_copy_of_our_file_is_the_teams_own_adr(cli, exported, tmp_path):
