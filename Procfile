@@ -1,2 +1,2 @@
-web: decided serve --host 0.0.0.0 --port $PORT
-worker: decided worker
+web: exec decided serve --host 0.0.0.0 --port $PORT
+worker: exec decided worker

@@ -11,7 +11,7 @@ from store import queue
 from store.cards import CARD_JOB
 from store.database import close_connection
 from store.errors import TryAgain
-from store.queue import Job, Priority, State
+from store.queue import Priority, State
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,6 @@ class Worker:
     def __init__(self, handlers: Mapping[str, Handler]) -> None:
         self._handlers = handlers
         self._stopping = threading.Event()
-        self._running: dict[int, Job] = {}
         lanes: list[tuple[Collection[str], Priority]] = [(handlers, lowest) for lowest in THREADS]
         lanes += [(QUICK, Priority.PERSON)] if CLICK_JOB in handlers else []
         self._threads = [threading.Thread(target=self._work, args=lane, daemon=True) for lane in lanes]
@@ -37,15 +36,14 @@ class Worker:
         for thread in self._threads:
             thread.start()
 
-    def stop(self, grace_seconds: float) -> None:
-        """What is not finished in time goes back to the queue, for the next worker to take at once."""
+    def stop(self, grace_seconds: float, *others: threading.Thread) -> None:
+        """What this process has not finished in time goes back to the queue, for the next worker to take at once."""
         self._stopping.set()
         deadline = time.monotonic() + grace_seconds
-        for thread in self._threads:
+        for thread in filter(threading.Thread.is_alive, (*self._threads, *others)):
             thread.join(max(deadline - time.monotonic(), 0))
-        for job in list(self._running.values()):
-            with suppress(TryAgain):  # Its lease will run out.
-                queue.put_back(job, State.WAITING, None, counts=False)
+        with suppress(TryAgain):  # The leases will run out.
+            queue.release_own()
 
     @property
     def alive(self) -> bool:
@@ -55,12 +53,8 @@ class Worker:
         job = queue.claim(kinds or self._handlers, priority=lowest)
         if job is None:
             return False
-        self._running[job.number] = job
-        try:
-            if error := run(job, self._handlers[job.kind], IN_THE_BACKGROUND):
-                log.error("Job %d (%s) failed: %s", job.number, job.kind, error)
-        finally:
-            self._running.pop(job.number, None)
+        if error := run(job, self._handlers[job.kind], IN_THE_BACKGROUND):
+            log.error("Job %d (%s) failed: %s", job.number, job.kind, error)
         return True
 
     def _work(self, kinds: Collection[str], lowest: Priority) -> None:

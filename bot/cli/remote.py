@@ -1,5 +1,6 @@
 """Reading from the team's server, with DECIDED_URL and DECIDED_TOKEN."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 from urllib.parse import quote
@@ -33,7 +34,8 @@ class ServerReader:
         )
 
     def show(self, record_id: str) -> tuple[Record, list[Event]]:
-        shown = self._call(f"records/{quote(record_id, safe='').replace('.', '%2E') or '-'}", {})
+        # A dot or a slash would change the route, and no id has one.
+        shown = self._call(f"records/{quote(re.sub('[./]', '_', record_id)) or '_'}", {})
         return _RECORDS.validate_python([shown])[0], _EVENTS.validate_python(shown["history"])
 
     def records(self, filters: Filters, limit: int | None, offset: int = 0) -> list[Record]:

@@ -2,11 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import wraps
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from anyio import Semaphore
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool as ListedTool
@@ -24,6 +26,7 @@ from store.lessons import open_connection
 
 TOOLSETS = {"core": core, "sources": sources, "git": git, "lessons": lessons, "entities": entities}
 LONGEST_ANSWER = 24_000  # Bytes, which bound tokens in any script. Clients refuse 25,000 tokens.
+WRITERS_AT_ONCE = 6  # A writing tool holds its thread while the model answers, and reads need threads too.
 
 INSTRUCTIONS = """\
 The team's decisions, with reasons and receipts. Before you change a design or a file, ask get_context or \
@@ -34,9 +37,12 @@ class Server(MCPServer[Any]):
     def __init__(self, tools: Iterable[Tool], caller: Callable[[], Caller]) -> None:
         super().__init__("decided", instructions=INSTRUCTIONS, version=version("decided"), log_level=None)
         self._parameters: dict[str, list[str]] = {}
+        self._writers: dict[str, Semaphore] = {}
+        turns = Semaphore(WRITERS_AT_ONCE)
         for tool in tools:
             bound = _bound(tool, caller)
             self._parameters[bound.__name__] = list(inspect.signature(bound).parameters)
+            self._writers |= {bound.__name__: turns} if tool.writes else {}
             hints = ToolAnnotations(read_only_hint=not tool.writes)
             description = " ".join(str(bound.__doc__).split())
             self.add_tool(bound, description=description, annotations=hints, structured_output=False)
@@ -57,7 +63,8 @@ class Server(MCPServer[Any]):
         if unknown := [argument for argument in arguments if argument not in known]:
             raise ToolError(f"{name} has no argument {unknown[0]!r}. It takes: {', '.join(known) or 'none'}.")
         try:
-            return await super().call_tool(name, {k: v for k, v in arguments.items() if v is not None}, context)
+            async with self._writers.get(name) or nullcontext():
+                return await super().call_tool(name, {k: v for k, v in arguments.items() if v is not None}, context)
         except ToolError as error:
             if not isinstance(error.__cause__, ValidationError):
                 raise

@@ -26,7 +26,7 @@ class Guard:
     """A web page on another site must reach nothing here, not even by pointing its own name at this address."""
 
     def __init__(self, app: ASGIApp, hosts: tuple[str, ...]) -> None:
-        self._app, self._hosts = app, {_name(host) for host in ("localhost", *hosts)}
+        self._app, self._hosts = app, {_name(host) for host in ("localhost", *hosts)} - {"?"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

@@ -1,5 +1,6 @@
 """PostgreSQL: the store that several machines share."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,9 +10,11 @@ from typing import Any, ClassVar
 from peewee import DatabaseError, InterfaceError, PostgresqlDatabase, chunked
 
 from store.backends import Backend, StoreUnavailable
+from store.secrets import MASK
 
 MIGRATION_LOCK = 0xDEC1DED
 MOST_POSITIONS, MOST_LEXEMES = 255, 1000  # A tsvector keeps no more positions, and must stay under a megabyte.
+_QUOTED = re.compile(r"""(["']).*?\1""")
 
 
 class Postgres(Backend, PostgresqlDatabase):
@@ -27,6 +30,8 @@ class Postgres(Backend, PostgresqlDatabase):
         super().__init__(address, prefer_psycopg3=True, connect_timeout=10, prepare_threshold=None, keepalives_idle=30)
 
     def execute_sql(self, sql: str, params: Any = None) -> Any:
+        # Text cannot hold a NUL here. None is ever stored, so one in a filter need only match nothing.
+        params = params and [each.replace("\0", "\x01") if isinstance(each, str) else each for each in params]
         return self._reconnecting(partial(super().execute_sql, sql, params))
 
     def begin(self, isolation_level: Any = None) -> None:
@@ -120,8 +125,11 @@ class Postgres(Backend, PostgresqlDatabase):
         return "Check DATABASE_URL, and that the server is up and has room."
 
     def cause(self, error: Exception) -> str:
-        """A URL that cannot be parsed is quoted in the error, password and all."""
-        return super().cause(error).replace(self.database, "the URL").partition(': "')[0]
+        """The driver quotes a URL that it cannot parse, or the pieces of a password that it took for other parts."""
+        password = self.database.partition("://")[2].rpartition("@")[0].partition(":")[2]
+        pieces = [piece for piece in re.split("[@/?:,&=]", password) if piece]
+        cause = super().cause(error).replace(self.database, "the URL").partition(': "')[0]
+        return _QUOTED.sub(lambda quoted: MASK if any(piece in quoted[0] for piece in pieces) else quoted[0], cause)
 
 
 def _lexemes(terms: Sequence[str]) -> list[str]:

@@ -1,0 +1,85 @@
+"""Moving a whole store from SQLite to PostgreSQL, and back."""
+
+import asyncio
+
+import pytest
+
+from bot.mcp import stdio_server
+from bot.settings import load_settings
+from store import queue, tables, upkeep
+from store.cursors import set_cursor
+from store.errors import DecidedError
+from store.tables import CardRow, PassageVectorRow, RecordVectorRow
+from store.tokens import Token, create_token
+from tests.bot.files import adr, write
+from tests.talk import AGENT
+
+
+@pytest.fixture
+def target(postgres):
+    return postgres.database()
+
+
+@pytest.fixture
+def filled(target, claude, cli, home, tmp_path, monkeypatch):
+    """A SQLite store with a row in every table."""
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{home}/decided.db")
+    monkeypatch.setattr(upkeep, "BATCH", 2)
+    claude.extracts("Deploy on Tuesdays", statement="deploy on Tuesdays", assent="Agreed")
+    cli("ingest", "--text", "Ana: Let's deploy on Tuesdays.\nBen: Agreed.")
+    files = {
+        "0001-a.md": adr("Poll", "We poll 支付."),
+        "0002-b.md": adr("Push", "We push.", "Accepted\n\nSupersedes ADR-1"),
+    }
+    cli("import", "adr", write(tmp_path, files), "--private")
+    cli("forget", cli.add("Use Zanzibar")["id"], "--yes")
+    server = stdio_server(load_settings(), AGENT, "all")
+
+    def agent(tool, **arguments):
+        asyncio.run(server.call_tool(tool, arguments))
+
+    agent("record_lesson", lesson="Run the linter first.")
+    agent("add_entity", name="Acme", type="supplier")
+    agent("add_memory", entity="Acme", text="It shipped late.", financial_impact=-1234567.89)
+    create_token(Token("ci"))
+    set_cursor("github", {"since": 1685613600.000100})
+    queue.enqueue(queue.Job(kind="later", key="later", label="", due=4102444800.125))
+    CardRow.create(document=1, channel="C1", shown="", silent=False, expires=True)
+    for table in (RecordVectorRow, PassageVectorRow):
+        table.create(item=1, model="small", signs=b"\0\xff", data=bytes(range(256)))
+
+
+def everything(cli):
+    answers = [cli.json("list", "--all"), cli.json("ask", "tuesdays 支付"), cli.json("search", "push agreed")]
+    return answers, {
+        table: list(table.select().order_by(*table._meta.get_primary_keys()).tuples()) for table in tables.ALL
+    }
+
+
+def test_every_row_and_answer_survives_the_way_there_and_back(filled, target, cli, tmp_path, monkeypatch):
+    before = everything(cli)
+    assert all(before[1].values())
+
+    assert "Copied 5 records" in cli("copy", target).stdout
+    monkeypatch.setenv("DATABASE_URL", target)
+    assert everything(cli) == before and not upkeep.faults()
+    kept = {"decided_migration", "decided_generation", *upkeep.INDEXED}
+    assert set(upkeep.backend().get_tables()) == kept | {table._meta.table_name for table in tables.ALL}
+
+    cli("backup", tmp_path / "back.db")
+    assert cli.add("Use Redis")["title"] == "Use Redis"  # Its numbers follow the copied ones.
+    assert "not empty" in cli("copy", f"sqlite:///{tmp_path}/back.db", code=1).stderr
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path}/back.db")
+    assert everything(cli) == before
+
+
+def test_a_copy_that_fails_leaves_nothing_and_can_be_run_again(target, cli, monkeypatch):
+    def fail(_row, _ref):
+        raise DecidedError("The disk is full.")
+
+    cli.add("Use Redis")
+    with monkeypatch.context() as patch:
+        patch.setattr(upkeep, "record_terms", fail)
+        cli("copy", target, code=1)
+
+    assert "Copied 1 record" in cli("copy", target).stdout

@@ -1,0 +1,101 @@
+"""What only a database server brings. Most of these need --postgres."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from store import migrations, queue
+from store.backends import StoreUnavailable
+from store.database import backend, close_connection, connect, open_store, write_lock
+from store.errors import DecidedError
+from store.queue import Job
+from store.upkeep import faults
+from tests.talk import found, records, typed
+
+
+def in_threads(count, act):
+    """All at once, and each on a connection of its own."""
+    ready = threading.Barrier(count)
+
+    def run(number):
+        ready.wait()
+        try:
+            return act(number)
+        finally:
+            close_connection()
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(run, range(count)))
+
+
+def test_database_url_alone_chooses_postgres(postgres, cli, home, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", postgres.database().replace("postgresql:", "postgres:"))
+    cli.add("Use Redis")
+    assert found("redis") == ["Use Redis"] and not list(home.glob("*.db"))
+
+
+def test_many_may_create_the_tables_at_once(postgres, store):
+    url = postgres.database()
+    in_threads(6, lambda _: connect(url).close())
+    open_store(url)
+    assert backend().execute_sql("SELECT count(*) FROM decided_migration").fetchone() == (len(migrations.MIGRATIONS),)
+
+
+def test_a_claim_passes_over_a_job_that_is_being_claimed(postgres, store):
+    for key in ("1", "2"):
+        queue.enqueue(Job(kind="read", key=key, label="", recency=key))
+    with backend().writing():
+        assert queue.claim(["read"]).key == "2"
+        assert in_threads(1, lambda _: queue.claim(["read"]).key) == ["1"]
+
+
+def test_of_many_that_queue_and_claim_at_once_one_gets_each_job(store):
+    def work(_):
+        for key in range(20):
+            queue.enqueue(Job(kind="sync", key=str(key), label="", once=True))
+            if job := queue.claim(["sync"]):
+                queue.finish(job)
+                yield int(job.key)
+
+    done = [key for keys in in_threads(4, lambda number: list(work(number))) for key in keys]
+    assert sorted(done) == list(range(20))
+
+
+@pytest.mark.parametrize("mode", ["fast", "immediate"])
+def test_work_goes_on_after_a_restart_and_what_was_half_done_is_undone(postgres, store, mode):
+    with pytest.raises(StoreUnavailable), write_lock():
+        typed(store, "Use MySQL")
+        postgres.stop(mode)
+        postgres.start()
+        typed(store, "Use Oracle")
+    typed(store, "Use Redis")
+    assert [record.title for record in records()] == ["Use Redis"] and not faults()
+
+
+def test_an_idle_connection_finds_the_server_again(postgres, store):
+    typed(store, "Use Redis")
+    postgres.stop()
+    postgres.start()
+    typed(store, "Use Varnish")
+    postgres.stop()
+    try:
+        with pytest.raises(StoreUnavailable, match="Check DATABASE_URL"):
+            records()
+    finally:
+        postgres.start()
+    assert len(found("use redis varnish")) == 2
+
+
+@pytest.mark.parametrize(
+    "password", ["hunter2", "hunter2%zz", "a@hunter2", "hunter2/x", "x/hunter2", "a hunter2", "a?hunter2"]
+)
+def test_a_failure_to_connect_does_not_show_the_password(password, tmp_path):
+    with pytest.raises(DecidedError, match="DATABASE_URL") as raised:
+        connect(f"postgresql://ana:{password}@/memory?host={tmp_path}")
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_long_and_repetitive_text_is_indexed_whole(store):
+    typed(store, " ".join(["ditto"] * 300 + [f"word{n}" for n in range(2500)] + ["y" * 3000]), "Long")
+    assert found("ditto") == found("word2499") == ["Long"]
