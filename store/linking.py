@@ -61,6 +61,11 @@ def link(viewer: Viewer, newer_id: str, older_id: str, relation: Relation) -> No
             for each in list(LinkRow.select().where(LinkRow.other == newer.number, MERGED)):
                 _put(RecordRow.get_by_id(each.record), older, relation, CONFIRMED, "person")
                 each.delete_instance()
+            merged = LinkRow.select(LinkRow.record).where(LinkRow.other == older.number, MERGED)
+            one = [older.number, *merged.scalars()]  # Nothing is left to ask about any two of them.
+            LinkRow.delete().where(
+                LinkRow.state == SUGGESTED, LinkRow.record.in_(one), LinkRow.other.in_(one)
+            ).execute()
 
 
 def unlink(viewer: Viewer, one_id: str, other_id: str) -> None:

@@ -29,10 +29,16 @@ def review_command(
 
     On a terminal it asks about each in turn; elsewhere it lists them.
     """
+    if accept and decline:
+        raise click.UsageError("Give either --accept or --decline.")
     viewer = operator()
     if pair := accept or decline:
         (review.accept if accept else review.undo_link)(viewer, *pair)
-        say_block(hit_text(Hit(find_record(viewer, pair[0]))))
+        record = find_record(viewer, pair[0])
+        if as_json:
+            say_json(record_json(record))
+        else:
+            say_block(hit_text(Hit(record)))
         return
     viewer = viewer.narrowed(project and f"project:{project}")
     queue = review.review_queue(viewer, limit)
@@ -73,6 +79,9 @@ def _list(queue: review.Queue) -> None:
 def _walk(viewer: Viewer, limit: int) -> None:
     """Each list is read when its turn comes, since an answer may settle what was further down."""
     for each in review.review_queue(viewer, limit).suggestions:
+        links = find_record(viewer, each.newer.id).links
+        if not any(link.other_id == each.older.id and not link.confirmed for link in links):
+            continue
         answer = _asked([each.newer, each.older], f"{QUESTIONS[each.relation]} [y]es, [n]o, [s]kip", "yns")
         if answer != "s":
             (review.accept if answer == "y" else review.undo_link)(viewer, each.newer.id, each.older.id)

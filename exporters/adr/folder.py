@@ -11,6 +11,7 @@ from exporters.files import write_atomically
 from store.adr_stamp import INDEX, Stamp, file_number, stamped, unstamped
 from store.domain import Record, Review
 from store.errors import DecidedError
+from store.tombstones import ERASED
 
 MAX_SLUG_BYTES = 80
 INDEX_NAMES = ("index.md", "decided-index.md")  # The team may have its own under the first.
@@ -52,6 +53,7 @@ def _export(wanted: Sequence[Record], folder: Path, format: str, known: Folder) 
         if record := known.find(record_id):
             by_id[record_id] = record
     records = [record for record in by_id.values() if not record.restates or record.id in known.native]
+    _rename_erased(ours, by_id)
     names, highest = _named(records, folder, ours, known)
     done = Exported()
     for record in sorted((each for each in records if each.id not in known.native), key=lambda each: names[each.id]):
@@ -69,6 +71,15 @@ def _export(wanted: Sequence[Record], folder: Path, format: str, known: Folder) 
     for path in done.removed:
         path.unlink()
     return done
+
+
+def _rename_erased(ours: dict[Path, Stamp], records: Mapping[str, Record]) -> None:
+    """A file otherwise keeps its name, so that links to it hold. An erased person's name must leave it."""
+    for path, stamp in list(ours.items()):
+        if (record := records.get(stamp.record_id)) and ERASED in record.title and not stamp.edited:
+            renamed = path.with_name(f"{file_number(path.name):04}-{_slug(record.title)}.md")
+            if not renamed.exists():
+                ours[path.rename(renamed)] = ours.pop(path)
 
 
 def _named(

@@ -1,6 +1,7 @@
 """One ADR file as a document that states its own record."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -36,6 +37,7 @@ class AdrFile:
 
 def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
     text, stamp = unstamped("\n".join(file.text.removeprefix("\ufeff").splitlines()), name_of(file.key))
+    text = text if stamp else unicodedata.normalize("NFC", text).replace("\xa0", " ")  # From a Mac or the web.
     lines, warnings = text.split("\n"), list[str]()
     blocks = blocks_of(lines, PurePosixPath(file.key).suffix.lower())
     blocks = blocks if stamp else with_true_title(blocks, name_of(file.key))

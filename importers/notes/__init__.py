@@ -5,6 +5,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+from importers.adr.markup import as_markdown
 from importers.files import File, decode, files_in
 from importers.items import Item, Skipped, Unreadable
 from importers.notes.note import Note, parse
@@ -12,7 +13,7 @@ from store.domain import Document
 from store.errors import DecidedError
 
 MAIL = {".eml", ".mbox"}
-SUFFIXES = {".md", ".markdown", ".mdx", ".txt", ".text", ".docx", ".vtt", ".srt", *MAIL}
+SUFFIXES = {".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".docx", ".vtt", ".srt", *MAIL}
 
 
 def read(path: Path) -> Iterator[Item]:
@@ -54,4 +55,5 @@ def _parse_file(file: File) -> Note:
         from importers.notes.word import parse_word
 
         return parse_word(file.read_bytes(), file.path.stem)
-    return parse(decode(file.read_bytes()), file.path.stem, captions=suffix in (".vtt", ".srt"))
+    text = "\n".join(as_markdown(decode(file.read_bytes()).split("\n"), suffix))
+    return parse(text, file.path.stem, captions=suffix in (".vtt", ".srt"))

@@ -18,6 +18,7 @@ TURNS = [
         rf"{NAME} [\[(](?P<clock>{CLOCK})[\])]:?(?:\s+|$)",
         rf"\[{NAME}\] (?P<clock>{CLOCK})$",  # Zoom's saved captions.
         rf"{NAME}(?: {{2,9}}|\t)(?P<clock>{CLOCK})$",  # Teams and Otter.
+        rf"{NAME} (?P<clock>\d\d:\d\d:\d\d) (?=[A-Z])",  # Zoom's web transcript, copied.
         rf"(?:\[?(?P<clock>{CLOCK})\]? )?<(?P<name>[\w-]{{1,30}})> ",  # IRC.
     )
 ]

@@ -26,8 +26,8 @@ PROCEDURAL = words(
     r"|\b(?:approv|accept|adopt)\w{0,3} (?:[\w'’]{1,12} ){0,4}(?:(?<!\d )minutes|agenda)\b|\bnext meeting\b"
     r"|\bminutes\b.{0,40}\b(?:approved|accepted)|^\W{0,4}the call\b|\b(?:more|further|good) discussion\b"
     r"|\bmeeting (?:was )?(?:ended|closed|adjourned)\b"
-    r"|^\W{0,4}[\w/]{1,20} (?:will|would|to) (?:look into|investigate|follow up|reach out|draft"
-    r"|send (?:an|the) e-?mail)\b"
+    r"|^\W{0,4}(?:an? \w{1,12} )?[\w/]{1,20} (?:will|would|to) (?:look into|investigate|follow up|revisit|examine"
+    r"|(?:reach out|draft|send (?:an|the) e-?mail)(?!.{0,200} and ))\b"
     r"|^\W{0,4}https?://\S++\W{0,4}$|\bneed(?:s|ed)? more time\b"
 )
 # Read in a title, which may have taken its subject from the heading above.

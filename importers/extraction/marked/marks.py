@@ -19,8 +19,8 @@ LABEL = (
     r"(?:(?:final|key|(?:\w{1,12} )?team|group|board|meeting|our|general|rough|wg|tsc|design|technical"
     r"|summary of|further|(?:now,? therefore,? )?(?:be it|it was)(?: further| unanimously)?) )?"
     rf"(?:{FIRM}|(?P<loose>{LOOSE}))(?:(?: ?/ ?| and | & )(?:{FIRM}|{LOOSE}|actions?|action items|next steps))?"
-    r"(?: (?:made|taken|reached|points?|log|today|(?:from|of|in) (?:the |this |today's )?(?:meeting|call)))?"
-    r"(?: \d{4}-\d\d-\d\d| ?#?\d{1,4})?(?: ?\((?P<aside>[^()]{1,40})\))?"
+    r"(?: (?:made|taken|reached|points?|items?|log|today|(?:from|of|in) (?:the |this |today's )?(?:meeting|call)))?"
+    r"(?: \d{4}-\d\d-\d\d| ?#?\d{1,4}(?:\.\d{1,2})?)?(?: ?\((?P<aside>[^()]{1,40})\))?"
 )
 # Emphasis, emoji, numbering and the openers of speech.
 ORNAMENT = r"(?:[^\w¤?~]|_|:[a-z_]{2,30}:|\[x\]|\d{1,2}[.)]|(?:ok|okay|so|alright|right)\b){0,8}"
@@ -70,11 +70,13 @@ PRESCRIBES = words(
 )
 
 MOTION = words(
-    r"\b(?:moved|motion(?: (?:was )?(?:made )?by [^.;]{1,60}?)?)(?:,? (?:and )?[^.;]{0,40}?seconded[^.;]{0,40}?)?"
+    r"\b(?:moved|motioned|motion(?: (?:was )?(?:made )?by [^.;]{1,60}?)?)"
+    r"(?:,? (?:and )?[^.;]{0,40}?seconded[^.;]{0,40}?)?"
     r",? (?:to|that) |^\W{0,4}(?:motion|(?:straw )?poll): "
 )
 CARRIED = words(
     r"\b(?:motion|vote|resolution) (?:was |is )?(?:unanimously )?(?:carrie[sd]|passe[sd]|approved|adopted)\b"
+    r"|\bmotion was seconded [^.;]{0,60}?and (?:unanimously )?(?:carried|passed|approved)\b"
     r"|^\W{0,4}(?:(?:result|vote): )?(?:carried|passed|approved)(?: unanimously| \(?\d{1,3}[-–]\d.{0,9})?\W{0,3}$"
     r"|^\W{0,4}(?:(?:result|outcome): )?(?:(?:(?:strong|weak) )?consensus(?: is)? in favou?r"
     r"|(?:no objections? to )?unanimous consent)\W{0,3}$"

@@ -128,6 +128,9 @@ def _in_column(line: Line) -> Iterator[Statement]:
     if len(cells) < 2 or doubts.TENTATIVE.search(status := cells.get("status", "")) or "progress" in status:
         return
     body = next((cell.strip() for header, cell in cells.items() if marks.is_label(header)), "")
+    # In a table of nothing but decisions, that column may only number them.
+    if not any(map(str.isalpha, body)) and line.above[1:] and _opens_list(line.above[-2]):
+        body = cells.get("description", "")
     reason = next((cell for header, cell in cells.items() if marks.OPENS_REASON.match(header)), "")
     if not doubts.is_no_decision(body):
         yield Statement(line.text.strip(), body, f"Reason: {reason}")

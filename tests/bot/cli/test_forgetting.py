@@ -103,6 +103,15 @@ def test_an_erased_person_returns_by_no_import(cli, home, talk, tmp_path):
     assert not any(in_database(home, word) for word in ("quirin", "voss", "kumquat"))
 
 
+def test_an_erased_person_leaves_the_names_of_exported_files(cli, talk, tmp_path):
+    cli("export", "adr", tmp_path / "adr")
+    cli("forget", "--person", "Quirin Voss", "--yes")
+    cli("export", "adr", tmp_path / "adr")
+
+    assert list(contents(tmp_path / "adr")) == ["0001-erased-runs-the-releases.md", "index.md"]
+    assert "quirin" not in str(contents(tmp_path / "adr")).lower()
+
+
 def test_part_of_a_name_leaves_receipts_too(cli, home, tmp_path):
     cli("import", "slack-export", slack_export(tmp_path, ("Quirin Voss", "Decision: releases go out on Tuesdays")))
     cli("forget", "--person", "Quirin", "--yes")

@@ -127,6 +127,16 @@ def test_on_a_terminal_review_asks_about_each_once(cli, tmp_path, monkeypatch):
     assert "Nothing awaits" in cli("review").stdout
 
 
+@pytest.mark.parametrize("answers", ["yyy", "ysy", "syy"])
+def test_review_passes_over_what_an_earlier_answer_settled(cli, monkeypatch, answers):
+    for ending in ("", " too", " now"):
+        cli.add(f"Log JSON{ending}", f"{SAME}{ending}.")
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
+    cli("review", input="\n".join(answers))
+
+    assert len(cli.records()) == 1 and not cli.json("review")["suggestions"]
+
+
 @pytest.mark.parametrize("settle", [("outcome", "It held."), ("edit", "--revisit-on", "")])
 def test_a_revisit_is_listed_until_it_is_settled(cli, tmp_path, settle):
     said = "Decision: stay on Heroku until next March, unless we pass 10k users"

@@ -48,6 +48,7 @@ def record(text, name="0007-use-postgres.md"):
         "# Acme Shop - SHOP-ADR-0007 - Use Postgres\n\n## Status (2024-03-15)\n\nAccepted",
         "# D-007 — Use Postgres\n\nDate started: 2024-03-15\n\n## Status\n\nAmends [2](0002-a.md)\n\nAccepted",
         '# Use Postgres\n\n!!! success "Accepted"\n\nDate: 2024-03-15',
+        "#\xa0Use\xa0Postgres\n\nStatus:\xa0Accepted\nDate:\xa015\xa0March\xa02024",
         "# ADR-7\n\n## Title\n\nUse Postgres\n\n## Status\n\nProposed -> Accepted on 2024-03-15",
     ],
 )

@@ -77,6 +77,9 @@ def test_the_mark_is_the_assent_and_the_reason_is_quoted():
         "- Poll: use Kafka\n  - Attendance: 9\n  - No objections to unanimous consent.",
         "POLL: use Kafka\n\n* Attendance: 9\n* Outcome: Consensus in favor",
         "### Conclusion\n\n- Use Kafka\n- TM/MR to write the plan\n\nMR: Lunch is at noon.",
+        "**Decision 12.1**: use Kafka",
+        "## Decisions made\n\n| Decision item | Description |\n|---|---|\n| 12.1 | Use Kafka |",
+        "Tom motioned to use Kafka. The motion was seconded by Mira and unanimously approved.",
         "Tom moved to use Kafka. Mira seconded.\n\nMotion carried 5-0.",
         "RESOLVED: use Kafka\n\n## Summary of resolutions\n\n1. use Kafka",
     ],
@@ -174,6 +177,7 @@ def test_a_reason_may_stand_beside_the_decision(text):
         "It was decided that Tom would send the email.",
         "We agreed that Kafka is useful, but asked whether it should be hosted.",
         "The team discussed why Globex grew and decided to drop Kafka.",
+        "## Conclusion\n\nA smaller group will revisit this.",
         "Tom moved to adjourn. Motion carried.",
     ],
 )

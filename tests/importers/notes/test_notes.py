@@ -143,3 +143,17 @@ def test_a_word_document_keeps_its_outline_and_its_stamp(tmp_path):
         ("paragraph 4", "Lease the annex", "For two years"),
         ("paragraph 5", "Decisions", "Rent | Fixed"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rst", "Sync\n====\n\nDecisions\n~~~~~~~~~\n\n* Use Kafka\n"),
+        ("a.adoc", "= Sync\n\n== Decisions\n\n* Use Kafka\n"),
+    ],
+)
+def test_minutes_in_other_markup_keep_their_headings(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    [document] = read(tmp_path)
+
+    assert (document.passages[-1].text, document.passages[-1].heading) == ("Use Kafka", "Sync > Decisions")

@@ -50,3 +50,12 @@ def test_a_turn_says_where_in_the_recording_it_starts():
 )
 def test_a_label_is_not_a_speaker(text):
     assert {each.author for each in pasted(text, "notes").passages} == {None}
+
+
+def test_a_copied_transcript_has_its_time_between_speaker_and_words():
+    document = pasted("Lena Vogt 00:41:59 Shall we freeze it?\nTom Ash 00:42:08 Yes.", "notes")
+
+    assert [(each.author, each.place, each.text) for each in document.passages] == [
+        ("Lena Vogt", "00:41:59", "Shall we freeze it?"),
+        ("Tom Ash", "00:42:08", "Yes."),
+    ]
