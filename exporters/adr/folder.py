@@ -43,6 +43,8 @@ def export(records: Sequence[Record], folder: Path, format: str, known: Folder |
         return _export(records, folder, format, known or Folder())
     except OSError as error:
         raise DecidedError(f"Cannot write ADRs to {folder}: {error.strerror}. Choose another folder.") from error
+    except UnicodeEncodeError as error:
+        raise DecidedError(f"This locale cannot spell a file's name in {folder}. Set PYTHONUTF8=1.") from error
 
 
 def _export(wanted: Sequence[Record], folder: Path, format: str, known: Folder) -> Exported:
