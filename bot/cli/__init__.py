@@ -1,23 +1,49 @@
 """The `decided` command. Results go to stdout, progress and warnings to stderr."""
 
+import gc
 import logging
 import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
 
 import click
 
-from bot.cli import care, demo, exporting, forgetting, importing, lessons, reading, review, running, tokens, writing
 from store.errors import DecidedError
 
+gc.set_threshold(20_000)  # At the default, a tenth of the start goes on looking for garbage among new modules.
+
+# Each module has `COMMANDS`, and is imported only when they are needed.
 SECTIONS = {
-    "Try it": demo.COMMANDS,
-    "Ask": reading.COMMANDS,
-    "Record": writing.COMMANDS + importing.COMMANDS,
-    "Keep it true": review.COMMANDS + forgetting.COMMANDS,
-    "Export": exporting.COMMANDS + lessons.COMMANDS,
-    "Run": running.COMMANDS + tokens.COMMANDS,
-    "Look after it": care.COMMANDS,
+    "Try it": ["demo"],
+    "Ask": ["reading"],
+    "Record": ["writing", "importing"],
+    "Keep it true": ["review", "forgetting"],
+    "Export": ["exporting", "lessons"],
+    "Run": ["running", "tokens"],
+    "Look after it": ["care"],
 }
+
+
+def _commands(*headings: str) -> Iterator[click.Command]:
+    for heading in headings:
+        for module in SECTIONS[heading]:
+            yield from import_module(f"bot.cli.{module}").COMMANDS
+
+
+class Commands(Mapping[str, click.Command]):
+    def __getitem__(self, name: str) -> click.Command:
+        # Asking goes first: it is done most, and needs none of the importers.
+        for command in _commands("Ask", *SECTIONS):
+            if command.name == name:
+                return command
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (str(command.name) for command in _commands(*SECTIONS))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 class Decided(click.Group):
@@ -28,15 +54,15 @@ class Decided(click.Group):
             raise click.ClickException(str(error)) from error
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, commands in SECTIONS.items():
+        for heading in SECTIONS:
             with formatter.section(heading):
-                formatter.write_dl([(f"{command.name:<10}", command.get_short_help_str(66)) for command in commands])
+                formatter.write_dl([(f"{each.name:<10}", each.get_short_help_str(66)) for each in _commands(heading)])
 
 
 @click.group(
     "decided",
     cls=Decided,
-    commands=[command for commands in SECTIONS.values() for command in commands],
+    commands=Commands(),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="decided")

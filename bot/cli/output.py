@@ -4,16 +4,19 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
-from bot.actions.importing import Report
 from bot.actions.progress import Progress, no_progress
 from bot.settings import Settings
 from bot.texts import answer_text
 from bot.wording import NO_MODEL, answer_json, counted, record_json, shorten, standing
-from importers.extraction.estimates import Estimate
 from store.domain import Answer, Record
+
+if TYPE_CHECKING:
+    from bot.actions.importing import Report
+    from importers.extraction.estimates import Estimate
 
 
 def say(text: str = "") -> None:
@@ -82,14 +85,14 @@ def progress_bars() -> Iterator[Progress]:
         yield advance
 
 
-def estimate_line(estimate: Estimate, model: str) -> str:
+def estimate_line(estimate: "Estimate", model: str) -> str:
     tokens = f"about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out"
     sent = f"{counted(estimate.documents, 'document')} would go to {model}"
     more = "Comparing a new record with similar ones may add one short call."
     return f"Dry run, nothing was stored or sent. {sent}: {tokens}, about ${estimate.dollars:,.2f}.\n{more}"
 
 
-def tell_troubles(settings: Settings, report: Report) -> None:
+def tell_troubles(settings: Settings, report: "Report") -> None:
     """Everything in a report but its counts. Exits 1 if anything failed."""
     for skipped in report.skipped:
         click.echo(f"Skipped {skipped.ref}: {skipped.reason}", err=True)
