@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from search_client import WARM_UP, Command, Contender, Process, Question, Server, measure, percentiles, run_import
+from search_client import WARM_UP, Command, Contender, Process, Question, Server, measure, run_import
 from search_peer import install, peer
 
 DECIDED = Path(sys.executable).with_name("decided")
@@ -26,11 +26,10 @@ def decided(home: Path, importing: Command | None, hits: Callable[[str], list[st
     return Contender(Server([DECIDED, "mcp"], settings, "query_context"), hits, imported)
 
 
-def plain(database: Path, records: Path, questions: list[Question]) -> Figures:
+def plain(database: Path, records: Path) -> Contender:
     imported = run_import([*PLAIN, "build", database, records], {})
     server = Server([*PLAIN, "serve", database], {}, "search")
-    figures = measure(Contender(server, lambda text: [name for name, _ in json.loads(text)], imported), questions)
-    return figures | percentiles(json.loads(Path(f"{database}.times").read_text()), " in process")
+    return Contender(server, lambda text: [name for name, _ in json.loads(text)], imported)
 
 
 def on_adrs(options: argparse.Namespace, scratch: Path) -> None:
@@ -44,17 +43,18 @@ def on_adrs(options: argparse.Namespace, scratch: Path) -> None:
         ends = [hit.splitlines()[-1] for hit in answer.split("\n\n") if hit.startswith("[")]
         return [max((row["name"] for row in rows if end.endswith(row["name"])), key=len, default="") for end in ends]
 
-    columns = {
-        "decided": measure(decided(scratch / "home", [DECIDED, "import", "adr", options.adrs], hits), questions),
-        "plain FTS5": plain(scratch / "adrs.db", records, questions),
+    contenders = {
+        "decided": decided(scratch / "home", [DECIDED, "import", "adr", options.adrs], hits),
+        "plain FTS5": plain(scratch / "adrs.db", records),
     }
     try:
         environment = None if options.no_peer else install(scratch, options.peer_python, options.peer_environment)
         for name, chunked in (("peer, whole files", False), ("peer, chunks", True)):
             if environment:
-                columns[name] = measure(peer(scratch, environment, records, chunked=chunked), questions)
+                contenders[name] = peer(scratch, environment, records, chunked=chunked)
     except RuntimeError as error:
         print(f"The peer could not be run. It needs a Python that loads SQLite extensions (--peer-python). {error}")
+    columns = measure(contenders, questions)
     report(f"{len(rows)} ADR files, {len(questions)} questions", columns)
     for name in list(columns)[2:]:
         for figure in ("median query, ms", "import, s", "peak memory serving, MB"):
@@ -74,7 +74,7 @@ def on_generated(options: argparse.Namespace, scratch: Path, size: int) -> None:
     if not reused:
         finished.write_text(f"Then: {'; '.join(f'{k}: {v:.0f}' for k, v in ours.imported.items())}. {load()}")
     questions = read_questions(folder / "questions.jsonl")
-    columns = {"decided": measure(ours, questions), "plain FTS5": plain(scratch / f"{size}.db", records, questions)}
+    columns = measure({"decided": ours, "plain FTS5": plain(scratch / f"{size}.db", records)}, questions)
     report(f"{size:,} generated records, {len(questions)} questions", columns)
     ratio("p95 query, ms", "decided", "plain FTS5", columns)
 

@@ -13,6 +13,7 @@ from typing import Any
 
 Command = Sequence[object]
 WARM_UP = "a first question, which loads the model"
+TURN = 10  # Questions.
 
 
 class Process:
@@ -93,23 +94,28 @@ def run_import(command: Command, settings: Mapping[str, str]) -> dict[str, float
     return {"import, s": seconds, "import, CPU s": process.cpu_seconds, "peak memory importing, MB": megabytes}
 
 
-def percentiles(milliseconds: Sequence[float], where: str = "") -> dict[str, float]:
-    p95 = statistics.quantiles(milliseconds, n=20)[-1]
-    return {f"median query{where}, ms": statistics.median(milliseconds), f"p95 query{where}, ms": p95}
+def measure(contenders: Mapping[str, Contender], questions: Sequence[Question]) -> dict[str, dict[str, float]]:
+    """Each question is asked once, so that no cache of answers helps. Then the servers are stopped."""
+    replies: dict[str, list[tuple[float, str]]] = {name: [] for name in contenders}
+    for contender in contenders.values():
+        contender.server.ask(WARM_UP)
+    # They take turns, so that whatever else the machine is doing slows them alike.
+    for first in range(0, len(questions), TURN):
+        for name, contender in contenders.items():
+            for question in questions[first : first + TURN]:
+                start = time.perf_counter()
+                answer = contender.server.ask(question.text)
+                replies[name].append(((time.perf_counter() - start) * 1000, answer))
+    return {name: _figures(contender, questions, replies[name]) for name, contender in contenders.items()}
 
 
-def measure(contender: Contender, questions: Sequence[Question]) -> dict[str, float]:
-    """Asks each question once, so that no cache of answers helps, and then stops the server."""
-    server, times, answers = contender.server, [], []
-    server.ask(WARM_UP)
-    for question in questions:
-        start = time.perf_counter()
-        answers.append(server.ask(question.text))
-        times.append((time.perf_counter() - start) * 1000)
+def _figures(contender: Contender, questions: Sequence[Question], replies: list[tuple[float, str]]) -> dict[str, float]:
+    server, (times, answers) = contender.server, zip(*replies, strict=True)
     found = [(q.relevant, contender.hits(answer)) for q, answer in zip(questions, answers, strict=True) if q.relevant]
     return {
         **contender.imported,
-        **percentiles(times),
+        "median query, ms": statistics.median(times),
+        "p95 query, ms": statistics.quantiles(times, n=20)[-1],
         **{f"hit{n}": statistics.mean(not wanted.isdisjoint(hits[:n]) for wanted, hits in found) for n in (1, 5)},
         "five hits, median characters": statistics.median(map(len, answers)),
         "five hits, most characters": max(map(len, answers)),

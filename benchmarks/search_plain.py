@@ -7,7 +7,6 @@ import json
 import re
 import sqlite3
 import sys
-import time
 from pathlib import Path
 
 # The snippets are made for the five winners only: FTS5 sorts by `rank` before it reads any column.
@@ -24,18 +23,15 @@ def build(database: sqlite3.Connection, records: Path) -> None:
 def serve(database: sqlite3.Connection) -> None:
     from mcp.server.mcpserver import MCPServer
 
-    server, times = MCPServer("plain"), []
+    server = MCPServer("plain")
 
     @server.tool(structured_output=False)
     def search(query: str, limit: int) -> str:
-        start = time.perf_counter()
         words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query))
         rows = database.execute(QUERY, (words, limit)).fetchall()
-        times.append((time.perf_counter() - start) * 1000)
         return json.dumps(rows, ensure_ascii=False)
 
     server.run()
-    Path(f"{sys.argv[2]}.times").write_text(json.dumps(times[1:]))  # Without the warm-up.
 
 
 if __name__ == "__main__":
