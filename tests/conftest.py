@@ -55,6 +55,7 @@ def home(request, tmp_path_factory, monkeypatch):
         url = cluster.database(cluster.migrated)
         request.addfinalizer(lambda: cluster.drop(url))
         # Not in the environment, so that the store goes with its home, as a SQLite file does.
+        (folder / ".env").touch(mode=0o600)
         (folder / ".env").write_text(f"DATABASE_URL={url}\n")
     return folder
 
