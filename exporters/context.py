@@ -38,9 +38,16 @@ def envelope(created_by: str, project: str | None) -> dict[str, Any]:
 
 def write_context(path: Path, head: Json, entries: Sequence[Json]) -> None:
     try:
-        if path.exists() and b'"entries"' not in path.read_bytes():
+        if path.exists() and not _may_replace(path.read_bytes()):
             raise DecidedError(f"{path} exists and is no context file, so it was left alone. Name another file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, json.dumps({**head, "entries": entries}, indent=2, ensure_ascii=False).encode() + b"\n")
     except OSError as error:
         raise DecidedError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
+
+
+def _may_replace(data: bytes) -> bool:
+    try:
+        return not data or (isinstance((old := json.loads(data))["entries"], list) and "version" in old)
+    except (ValueError, LookupError, TypeError):
+        return False

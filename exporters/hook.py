@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from exporters.files import write_atomically
+from store.errors import DecidedError
 
 MARK = "# decided: stage the context that agents recorded"
 STAGE = f"""{MARK}
@@ -26,6 +27,8 @@ def install_hook(hooks: Path) -> None:
         return
     hooks.mkdir(parents=True, exist_ok=True)
     if old:
+        if (hooks / KEPT).exists():
+            raise DecidedError(f"{hooks} has both pre-commit and {KEPT}. Remove the one that you no longer need.")
         hook.rename(hooks / KEPT)
     earlier = f'kept="$(dirname "$0")/{KEPT}"\nif [ -x "$kept" ]; then exec "$kept" "$@"; fi\n' if old else ""
     write_atomically(hook, f"#!/bin/sh\n{STAGE}{earlier}".encode())

@@ -13,10 +13,11 @@ HEADING = "## Learnt on this project"
 _ENTRY = re.compile(r"^- .* <!-- ([0-9a-f-]{36}) -->", re.MULTILINE)
 
 
-def write_instructions(path: Path, items: Sequence[Item], is_ours: Callable[[str], bool]) -> None:
+def write_instructions(path: Path, items: Sequence[Item], is_ours: Callable[[str], bool], *, adding: bool) -> None:
     """Lines that a teammate's store put there stay: the file is shared through git."""
     try:
         old = path.read_bytes() if path.exists() else b""
+        items = [item for item in items if adding or item.id.encode() in old]
         if (new := _updated(old, items, is_ours)) != old:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path.resolve(), new)

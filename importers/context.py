@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from importers.files import decode, files_in
+from importers.files import files_in
 from importers.items import Item, Unreadable
 from importers.typed import headline
 from store.domain import CONTEXT, Document, Draft, Kind, Passage, Receipt, Role
@@ -17,6 +17,7 @@ from store.errors import DecidedError
 from store.tombstones import digest
 
 KINDS = (Kind.DECISION, Kind.CONSTRAINT, Kind.REJECTED_ALTERNATIVE, Kind.INSIGHT, Kind.TODO)
+NOTED = ("confidence", "parent_id", "references")  # A record has no field for these.
 
 
 class Entry(BaseModel):
@@ -47,7 +48,7 @@ def read(path: Path) -> Iterator[Item]:
 
 def parse(data: bytes) -> dict[str, Any]:
     try:
-        content = json.loads(decode(data))
+        content = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise DecidedError("It is not valid JSON. Look for a merge conflict in it.") from error
     if not (isinstance(content, dict) and isinstance(content.get("entries"), list)):
@@ -60,6 +61,8 @@ def items_of(content: Mapping[str, Any], ref: str, repository: str | None) -> It
     for position, fields in enumerate(content["entries"], 1):
         try:
             yield replace(_document(Entry.model_validate(fields), fields, envelope), repository=repository)
+        except OverflowError:
+            yield Unreadable(ref, f"Entry {position} is wrong: its timestamp is out of range.")
         except ValidationError as error:
             fault = error.errors()[0]
             yield Unreadable(ref, f"Entry {position} is wrong: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.")
@@ -74,6 +77,7 @@ def _document(entry: Entry, fields: Mapping[str, Any], envelope: Mapping[str, An
         decision=entry.summary,
         kind=Kind(entry.type) if entry.type in KINDS else Kind.INSIGHT,
         reasoning=entry.reasoning or "",
+        notes="\n".join(f"{name}: {_plain(fields[name])}" for name in NOTED if fields.get(name)),
         tags=entry.tags or (),
         files=entry.related_files or (),
         commit=entry.commit_sha.lower() if entry.commit_sha and entry.commit_sha != "pending" else None,
@@ -95,3 +99,7 @@ def _document(entry: Entry, fields: Mapping[str, Any], envelope: Mapping[str, An
         export_of=entry.id,
         entry={"fields": dict(fields), "envelope": dict(envelope)},
     )
+
+
+def _plain(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -122,14 +122,14 @@ def _prepare(document: Document, reopen: bool, allow_model: bool) -> tuple[Docum
     if row:
         document = _over(row, document, reopen)
         document = replace(document, for_model=document.for_model and (row.for_model or allow_model))
-    if _is_forgotten_adr(document):
+    if _is_forgotten_file(document):
         return row, None
     left = without_erased(document)
     return row, left and without_erased_people(left)
 
 
-def _is_forgotten_adr(document: Document) -> bool:
-    if not (draft := document.stated) or draft.extractor != ADR:
+def _is_forgotten_file(document: Document) -> bool:
+    if not (draft := document.stated) or draft.extractor not in (ADR, CONTEXT):
         return False
     wording = wording_grave(draft.title, draft.decision)
     return is_buried(export_key(document.export_of or ""), text_grave(_content_hash(document)), wording)

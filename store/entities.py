@@ -10,8 +10,10 @@ from typing import Any
 from store.access import Viewer, visible_records
 from store.database import write_lock
 from store.domain import Record, Sensitivity, Status
-from store.errors import DecidedError, NotFound
+from store.errors import DecidedError, NotAllowed, NotFound
 from store.filters import Filters, matching
+from store.forgetting import forget_row
+from store.names import Names, erased_people
 from store.records import NEWEST, as_records
 from store.secrets import mask
 from store.tables import EntityRow, ObservationRow, RecordRow
@@ -53,6 +55,8 @@ def add_entity(viewer: Viewer, name: str, type: str) -> None:
     if not (0 < len(name) <= LONGEST_NAME and 0 < len(type) <= LONGEST_NAME):
         raise DecidedError(f"An entity needs a name and a type, of at most {LONGEST_NAME} characters each.")
     with write_lock():
+        if erased_people().occur_in(name, type):
+            raise NotAllowed("That names a person who was erased, so it was not stored. Leave the name out.")
         put = EntityRow.insert(key=_key(name), name=name, type=type)
         put.on_conflict(conflict_target=[EntityRow.key], preserve=[EntityRow.type]).execute()
 
@@ -82,6 +86,25 @@ def records_naming(viewer: Viewer, name: str, limit: int) -> list[Record]:
     whole = re.compile(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", re.IGNORECASE)
     naming = [row for row in rows.limit(limit * 20) if any(whole.search(getattr(row, text.name)) for text in texts)]
     return as_records(viewer, naming[:limit])
+
+
+def erase_entities(names: Names) -> list[str]:
+    """The person's own goes, with its memories, and its name is given. Any other only loses the name."""
+    gone = []
+    for row in list(EntityRow.select()):
+        if names.is_one(row.name):
+            its = ObservationRow.select(ObservationRow.record).where(ObservationRow.entity == row.number)
+            for memory in list(RecordRow.select().where(RecordRow.number.in_(its))):
+                forget_row(memory)
+            row.delete_instance()
+            gone.append(row.name)
+        elif names.occur_in(row.name, row.type):
+            name = names.erased(row.name)
+            taken = EntityRow.select().where(EntityRow.key == _key(name), EntityRow.number != row.number).exists()
+            row.name = f"{name} {row.number}" if taken else name
+            row.key, row.type = _key(row.name), names.erased(row.type)
+            row.save()
+    return gone
 
 
 def _visible(viewer: Viewer) -> Any:

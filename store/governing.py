@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -84,7 +85,10 @@ def check_glob(glob: str) -> str:
 
 
 def _matches(glob: str, paths: Sequence[str]) -> bool:
-    return any(map(_spec(glob).match_file, paths))
+    """An imported file may name a plain path that reads as a glob, such as app/[id].tsx, or as no glob at all."""
+    with suppress(ValueError):
+        return glob in paths or any(map(_spec(glob).match_file, paths))
+    return False
 
 
 @lru_cache(maxsize=20_000)

@@ -57,7 +57,7 @@ def consolidation_is_due(new_lessons: int, active_lessons: int) -> bool:
 
 
 def consolidated(items: Sequence[Item], recent_connections: Sequence[int], now: datetime) -> list[Item]:
-    """The items afterwards. A lesson that was merged into an older one is left out."""
+    """One project's items afterwards. A lesson that was merged into an older one is left out."""
     return [_aged(_promoted(item), recent_connections, now) for item in _merged(items)]
 
 
@@ -69,11 +69,7 @@ def graduates(item: Item) -> bool:
 def _merged(items: Sequence[Item]) -> list[Item]:
     kept: dict[str, Item] = {}
     for item in sorted(items, key=lambda item: item.since):
-        peers = (
-            each
-            for each in kept.values()
-            if (each.kind, each.project, each.public) == (Kind.LESSON, item.project, item.public)
-        )
+        peers = (each for each in kept.values() if each.kind is Kind.LESSON and each.public == item.public)
         twin = recurring(item.text, item.scope, peers, MERGES_ABOVE) if item.kind is Kind.LESSON else None
         if twin:
             best = {
@@ -91,7 +87,8 @@ def _promoted(item: Item) -> Item:
 
 
 def _aged(item: Item, recent_connections: Sequence[int], now: datetime) -> Item:
-    if item.last_given < min(recent_connections, default=1):
+    # A store that is read only over HTTP has no connections, and so no way to tell what is unused.
+    if item.last_given < min(recent_connections, default=0):
         item = moved(item, UNUSED)
     stale = item.kind is Kind.LESSON and not item.recurrences and now - item.since > STALE_AFTER
     return replace(item, archived=True, graduated=False) if stale or item.confidence < ARCHIVED_BELOW else item

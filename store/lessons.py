@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from store.access import Viewer, in_projects, visible_records
+from store.access import Viewer
 from store.database import transaction, write_lock
 from store.domain import Kind, Sensitivity, Status
 from store.erasing import delete_document, scrub_soon
 from store.errors import NotFound
-from store.lesson_rules import RECENT_CONNECTIONS, Item
+from store.filters import Filters, matching
+from store.lesson_rules import KNOWLEDGE_START, LESSON_START, RECENT_CONNECTIONS, Item
 from store.records import find_row
 from store.revisions import rewrite
 from store.tables import ConnectionRow, RecordRow, StandingRow
@@ -21,8 +22,7 @@ def active_items(viewer: Viewer, project: str | None, ids: Collection[str] | Non
     rows = RecordRow.select(RecordRow, StandingRow).join(
         StandingRow, on=StandingRow.record == RecordRow.number, attr="standing"
     )
-    rows = rows.where(visible_records(viewer), RecordRow.status == Status.ACCEPTED)
-    rows = rows.where(in_projects(RecordRow, frozenset({project}))) if project else rows
+    rows = rows.where(matching(viewer, Filters(project=project, status=Status.ACCEPTED, lessons=True)))
     rows = rows if ids is None else rows.where(RecordRow.id.in_(list(ids)))
     return [_item(row, vars(row)["standing"]) for row in rows.order_by(RecordRow.number)]
 
@@ -34,13 +34,14 @@ def find_item(viewer: Viewer, record_id: str) -> Item:
     raise NotFound("That record is no lesson or stored knowledge. Only a person can change a decision's standing.")
 
 
-def start_item(record_id: str, confidence: float, now: datetime) -> None:
+def start_item(record_id: str, kind: Kind, now: datetime) -> None:
     """What was archived and is then told again starts afresh."""
     with write_lock():
         row = RecordRow.get(RecordRow.id == record_id)
         if row.status != Status.ACCEPTED:
             StandingRow.delete().where(StandingRow.record == row.number).execute()
-            rewrite(row, status=Status.ACCEPTED)
+            rewrite(row, status=Status.ACCEPTED, kind=kind)
+        confidence = LESSON_START if kind is Kind.LESSON else KNOWLEDGE_START
         StandingRow.insert(
             record=row.number, confidence=confidence, since=now.isoformat()
         ).on_conflict_ignore().execute()

@@ -4,7 +4,9 @@ import re
 
 _WORD = re.compile(r"\w+(?:[-.'’/]\w+)*[+#]*")
 _NEGATION = re.compile(r"not?|never|none|nor|without|avoid|stop|cannot|dont|\w+n['’]t")
-_NAMING = frozenset({"use", "using", "prefer", "choose", "via", "call", "ask"})
+_NAMING = frozenset({"use", "using", "prefer", "choose", "via", "call", "ask", "with"})
+_NUMBER = re.compile(r"zero|one|once|two|twice|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand")
+_OPENING = frozenset({"a", "an", "the", "always", "only", "please", "remember"})
 
 
 def likeness(one: str, other: str) -> float:
@@ -13,6 +15,10 @@ def likeness(one: str, other: str) -> float:
     a, b = {word.casefold() for word in words}, {word.casefold() for word in others}
     facts = _facts(words), _facts(others)
     if (set(facts[0]) | set(facts[1])) & (a ^ b) or _negations(words) != _negations(others):
+        return 0
+    # Every sentence begins with a capital, so there a name shows only by standing in another's place.
+    first = {each[0].casefold() for each in (words, others) if each and each[0].istitle()}
+    if len((first & (a ^ b)) - _OPENING) == 2:
         return 0
     # "Use tabs, not spaces" and "Use spaces, not tabs" have the same words.
     if _shared_in_order(facts[0], facts[1]) != _shared_in_order(facts[1], facts[0]) or (
@@ -28,10 +34,14 @@ def _facts(words: list[str]) -> list[str]:
     return [
         word.casefold()
         for before, word in zip(after, words, strict=False)
-        if (re.search(r"[\d_./+#]", word) or (before and word != word.lower()) or before in _NAMING)
-        and word.casefold() not in ("a", "an", "the", "always", "only")
+        if (_is_figure(word) or (before and word != word.lower()) or before in _NAMING)
+        and word.casefold() not in _OPENING
         and not _NEGATION.fullmatch(word.casefold())
     ]
+
+
+def _is_figure(word: str) -> bool:
+    return bool(re.search(r"[\d_./+#]", word) or _NUMBER.fullmatch(word.casefold()))
 
 
 def _negations(words: list[str]) -> int:

@@ -46,10 +46,14 @@ def bury_name(name: str) -> Names:
     return Names(frozenset({digest(words)}), frozenset({len(words)}))
 
 
+def erased_people() -> Names:
+    buried = graves(_PEOPLE)
+    return Names(frozenset(buried), frozenset(spans[0][1] for spans in buried.values()))
+
+
 def without_erased_people(document: Document) -> Document:
-    if not (buried := graves(_PEOPLE)):
+    if not (names := erased_people()).digests:
         return document
-    names = Names(frozenset(buried), frozenset(spans[0][1] for spans in buried.values()))
     passages = tuple(_without(names, passage) for passage in document.passages if not names.is_one(passage.author))
     stated: Any = document.stated
     if stated:

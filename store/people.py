@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from store.access import Viewer
 from store.database import backend, write_lock
 from store.documents import purge_document
+from store.entities import erase_entities
 from store.erasing import drop_receipts, scrub_soon
 from store.errors import DecidedError
 from store.forgetting import forget_row
@@ -14,6 +15,7 @@ from store.queue import State
 from store.revisions import rewrite
 from store.search.terms import terms
 from store.tables import DocumentRow, EventRow, JobRow, PassageRow, ReceiptRow, RecordRow
+from store.tokens import list_tokens, revoke_token
 from store.tombstones import ERASED
 
 TEXTS = ("title", "decision", "reasoning", "context", "consequences", "notes", "outcome", "revisit_if")
@@ -26,6 +28,8 @@ class Erasure:
     documents: int = 0  # That have their words or name.
     records_gone: tuple[str, ...] = ()  # Titles.
     records_changed: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    tokens: tuple[str, ...] = ()
 
 
 def forget_person(viewer: Viewer, name: str, *, for_real: bool) -> Erasure:
@@ -44,13 +48,17 @@ def forget_person(viewer: Viewer, name: str, *, for_real: bool) -> Erasure:
 
 def _erase(names: Names) -> Erasure:
     said: dict[int, list[set[str]]] = {}
-    touched = {row.number for row in DocumentRow.select() if names.occur_in(row.title, row.ref)}
+    touched = {row.number for row in DocumentRow.select() if names.occur_in(row.title, row.ref, str(row.entry))}
     for passage in PassageRow.select().iterator():
         if names.is_one(passage.author):
             said.setdefault(passage.document, []).append(set(terms(passage.text)))
         if names.occur_in(passage.author, passage.text, passage.heading, passage.captured_by, str(passage.reactions)):
             touched.add(passage.document)
     before = {row.id: row.title for row in RecordRow.select(RecordRow.id, RecordRow.title)}
+    entities = erase_entities(names)
+    tokens = [token.name for token in list_tokens() if names.occur_in(token.name)]
+    for token in tokens:
+        revoke_token(token)
     changed = [row.id for row in list(RecordRow.select()) if _erase_from_record(row, names, said)]
     for number in touched:
         if DocumentRow.select().where(DocumentRow.number == number).exists():
@@ -58,7 +66,7 @@ def _erase(names: Names) -> Erasure:
     _erase_from_bookkeeping(names)
     gone = before.keys() - set(RecordRow.select(RecordRow.id).scalars())
     titles = [tuple(sorted(before[each] for each in ids)) for ids in (gone, set(changed) - gone)]
-    return Erasure(sum(map(len, said.values())), len(touched), *titles)
+    return Erasure(sum(map(len, said.values())), len(touched), titles[0], titles[1], tuple(entities), tuple(tokens))
 
 
 def _erase_from_record(row: RecordRow, names: Names, said: dict[int, list[set[str]]]) -> bool:

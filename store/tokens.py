@@ -35,7 +35,8 @@ def create_token(token: Token) -> str:
     SYSTEM.narrowed(token.scopes)
     secret = PREFIX + secrets.token_hex(24)
     with transaction():
-        TokenRow.delete().where(TokenRow.name == token.name, TokenRow.slack_user.is_null(False)).execute()
+        if token.slack_user:
+            TokenRow.delete().where(TokenRow.slack_user == token.slack_user).execute()
         values = vars(token) | {"hash": _hash(secret), "created_at": now()}
         if not TokenRow.insert(**values).on_conflict_ignore().as_rowcount().execute():
             raise DecidedError(f"A token is called {token.name} already. Revoke it, or choose another name.")

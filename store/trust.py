@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import pairwise
 from statistics import fmean, pvariance
@@ -25,7 +25,8 @@ class Trajectory(StrEnum):
 # For each day: half-lives of a year, 90 days and 30 days.
 DECAY = {Volatility.STRUCTURAL: 0.0019, Volatility.BEHAVIORAL: 0.0077, Volatility.ENVIRONMENTAL: 0.0231}
 LEAST_WEIGHT, FULL_WEIGHT_SUM = 0.3, 1_000_000
-COMPARED_WITH, RECENT = 5, 3  # Memories: for consistency, and for the trajectory.
+COMPARED_WITH, RECENT = 5, 3  # Memories: for consistency, and at most for the trajectory.
+RECENT_SPAN = timedelta(days=30)  # Back from the latest memory.
 TREND, HIGH_VARIANCE, SWINGS = 0.1, 0.04, 3
 
 
@@ -61,14 +62,15 @@ def trajectory(observations: Sequence[Observation]) -> Trajectory:
         return Trajectory.STABLE
     scored = zip(observations, trusts(observations, observations[0].occurred_at), strict=True)
     scores = [trust.value * each.sentiment for each, trust in scored]
-    recent = min(len(scores) // 2, RECENT)
-    change, varied = fmean(scores[-recent:]) - fmean(scores[:-recent]), pvariance(scores) > HIGH_VARIANCE
+    lately = sum(observations[-1].occurred_at - each.occurred_at <= RECENT_SPAN for each in observations)
+    recent = min(lately, len(scores) // 2, RECENT)
+    change, variance = fmean(scores[-recent:]) - fmean(scores[:-recent]), pvariance(scores)
     # When good and bad keep taking turns, which came last is chance.
-    if varied and sum(one * other < 0 for one, other in pairwise(scores[-2 * RECENT :])) >= SWINGS:
+    if variance > TREND**2 and sum(one * other < 0 for one, other in pairwise(scores[-2 * RECENT :])) >= SWINGS:
         return Trajectory.VOLATILE
     if abs(change) > TREND:
         return Trajectory.IMPROVING if change > 0 else Trajectory.DECLINING
-    return Trajectory.VOLATILE if varied else Trajectory.STABLE
+    return Trajectory.VOLATILE if variance > HIGH_VARIANCE else Trajectory.STABLE
 
 
 def _trust(observation: Observation, before: Sequence[Observation], now: datetime) -> Trust:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bot.actions.importing import Options, Report, finish_reading, store_items
+from bot.actions.importing import Options, finish_reading, store_items
 from bot.actions.workplace import Workplace
 from bot.settings import Settings
 from exporters.context import Json, entry_of, envelope, write_context
@@ -16,8 +16,8 @@ from importers.git import commit_named, commits_in, git, working_copy
 from store.access import Viewer
 from store.database import now, write_lock
 from store.documents import imported_entries
-from store.domain import Status
-from store.errors import DecidedError
+from store.domain import CONTEXT, Reach, Record, Status
+from store.errors import DecidedError, NotAllowed
 from store.filters import Filters
 from store.queue import Priority
 from store.records import list_records
@@ -44,21 +44,25 @@ class Commits:
             raise DecidedError(f"Cannot write {error.filename}: {error.strerror}.") from error
         return root / hooks / "pre-commit"
 
-    def record(self, fields: Mapping[str, Any], commit: str) -> tuple[Report, Path]:
+    def record(self, fields: Mapping[str, Any], commit: str) -> tuple[Record, Path]:
         sha = None if commit == PENDING else commit_named(self.place.here, commit)
         entry = {
             "id": f"ctx_{digest(fields, sha)[:10]}",
             **masked(dict(fields)),
             "timestamp": now().replace("+00:00", "Z"),
         }
-        return self._file([entry | {"commit_sha": sha}], sha)
+        records, path = self._file([entry | {"commit_sha": sha}], sha)
+        if not records:
+            raise NotAllowed("A person dismissed or erased this very record, so it was not recorded again.")
+        return records[0], path
 
     def finalize(self) -> tuple[int, Path | None]:
         pending, sha = self._inside(f"commits/{PENDING_FILE}"), commit_named(self.place.here, "HEAD")
         if not pending.exists():
             return 0, None
         entries = [{**entry, "commit_sha": sha} for entry in self._content(pending)["entries"]]
-        return len(entries), self._file(entries, sha, replacing=pending)[1]
+        records, path = self._file(entries, sha, replacing=pending)
+        return len(records), path
 
     def share(self, recipient: str, filters: Filters, message: str) -> tuple[int, Path]:
         if not re.fullmatch(r"\w[\w.@-]{0,63}", recipient) or ".." in recipient:
@@ -67,7 +71,7 @@ class Commits:
         extra = masked({"recipient": recipient} | ({"message": message} if message else {}))
         return export_context(self.viewer, path, replace(filters, project=self.place.project), extra), path
 
-    def _file(self, entries: list[Any], sha: str | None, replacing: Path | None = None) -> tuple[Report, Path]:
+    def _file(self, entries: list[Any], sha: str | None, replacing: Path | None = None) -> tuple[list[Record], Path]:
         """Into the store and the commit's file, under one lock. An entry that the file has already keeps its time."""
         self.viewer.must_write()
         path = self._inside(f"commits/{sha[:7]}.json" if sha else f"commits/{PENDING_FILE}")
@@ -77,13 +81,15 @@ class Commits:
             entries = [had.setdefault(entry.get("id"), entry) for entry in entries]
             items = context.items_of(content | {"entries": entries}, path.name, self.place.repository)
             report = store_items(self.settings, items, Options(priority=Priority.WATCHED))
-            if refused := report.failed or report.skipped:
-                raise DecidedError(refused[0].reason)
-            write_context(path, content, list(had.values()))
+            if report.failed:
+                raise DecidedError(f"Cannot use {replacing or path}. {report.failed[0].reason} Mend it.")
+            erased = {each.ref for each in report.skipped}
+            write_context(path, content, [each for id, each in had.items() if f"{CONTEXT}/{id}" not in erased])
             if replacing:
                 replacing.unlink(missing_ok=True)
         finish_reading(self.settings, report)
-        return report, path
+        stored = (list_records(self.viewer, Filters(document=number)) for number in report.documents)
+        return [record for records in stored for record in records], path
 
     def _content(self, path: Path) -> dict[str, Any]:
         if not path.exists():
@@ -105,8 +111,8 @@ class Commits:
 
 def export_context(viewer: Viewer, path: Path, filters: Filters, extra: Json | None = None) -> int:
     """Current records only: the format has no status. Entries that all came from one file go out under its head."""
-    records = list_records(viewer, filters if filters.status else replace(filters, status=Status.ACCEPTED))
-    records = [record for record in reversed(records) if record.kind in context.KINDS]
+    filters = replace(filters, status=filters.status or Status.ACCEPTED, reach=filters.reach or Reach.LASTING)
+    records = [record for record in reversed(list_records(viewer, filters)) if record.kind in context.KINDS]
     kept = imported_entries(viewer)
     imported = [kept.get(record.sources[0].key, {}) if record.sources else {} for record in records]
     heads = [each.get("envelope") for each in imported]

@@ -17,6 +17,7 @@ from store.access import Viewer
 from store.database import write_lock
 from store.domain import Draft, Hit, Kind, Record, Sensitivity
 from store.entities import Entity, Memory, add_observation, find_entity, records_naming
+from store.errors import DecidedError
 from store.filters import Filters
 from store.trust import Observation, Volatility
 
@@ -27,16 +28,25 @@ Sentiment = Annotated[float, Field(ge=-1, le=1)]
 Reliability = Annotated[float, Field(ge=0, le=1)]
 
 
+def _in_utc(at: datetime) -> datetime:
+    if not 1900 <= at.year <= 2200:
+        raise ValueError("the year is not between 1900 and 2200")
+    return at.replace(tzinfo=at.tzinfo or UTC).astimezone(UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+
+
 class NewMemory(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     entity: str
     text: str
-    financial_impact: Sum | None = Field(None, description="Negative for a loss.")
+    financial_impact: Sum | None = Field(default=None, description="Negative for a loss.")
     volatility: Volatility = Volatility.BEHAVIORAL
-    sentiment: Sentiment | None = Field(None, description="If left out, the sign of the financial impact.")
+    sentiment: Sentiment | None = Field(default=None, description="If left out, the sign of the financial impact.")
     source_reliability: Reliability = 1
-    occurred_at: Annotated[datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC))] | None = None
+    occurred_at: Moment | None = None
     tags: tuple[str, ...] = ()
     private: bool = False
 
@@ -50,10 +60,12 @@ class Briefing:
 
 
 def add_memory(settings: Settings, viewer: Viewer, new: NewMemory) -> Record:
+    if not new.text.strip():
+        raise DecidedError("A memory needs a text. Give one.")
     now = datetime.now(UTC)
     implied = math.copysign(1, new.financial_impact) if new.financial_impact else 0
     observation = Observation(
-        occurred_at=(new.occurred_at or now).astimezone(UTC),
+        occurred_at=new.occurred_at or now,
         sentiment=implied if new.sentiment is None else new.sentiment,
         **new.model_dump(include={"financial_impact", "volatility", "source_reliability"}),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.actions.capture import Origin, add
+from bot.actions.capture import Origin, add, compared
 from bot.actions.workplace import Workplace
 from bot.settings import Settings
 from exporters.instructions import write_instructions
@@ -15,7 +15,8 @@ from store import lesson_rules as rules
 from store.access import Viewer
 from store.cursors import cursor, set_cursor
 from store.database import write_lock
-from store.domain import Draft, Kind
+from store.domain import Draft, Kind, Record
+from store.errors import DecidedError
 from store.lesson_rules import Item
 from store.lessons import active_items, find_item, recent_connections, remove_item, save_item, start_item
 from store.records import is_known
@@ -33,23 +34,18 @@ class Learning:
     def record_lesson(self, text: str, scope: str) -> Item:
         with write_lock():
             active = active_items(self.viewer, self.place.project)
-            if earlier := rules.recurring(mask(text), scope, active):
+            if earlier := rules.recurring(mask(text), scope, filter(self._applies_here, active)):
                 return self._save(replace(earlier, recurrences=earlier.recurrences + 1))
-            item = self.keep(text, Kind.LESSON, scope)
+            item = self._start(text, Kind.LESSON, scope)[1]
             set_cursor(NEW_LESSONS, count := (cursor(NEW_LESSONS) or 0) + 1)
         if rules.consolidation_is_due(count, sum(each.kind is Kind.LESSON for each in active) + 1):
             self.consolidate()
         return item
 
     def keep(self, text: str, kind: Kind, scope: str) -> Item:
-        draft = Draft(title=headline(text), decision=text.strip(), kind=kind, files=(scope,))
-        origin = Origin("agent", self.place.project, sensitivity_of(text))
-        with write_lock():
-            record = add(self.settings, self.viewer, draft, origin)
-            start_item(
-                record.id, rules.LESSON_START if kind is Kind.LESSON else rules.KNOWLEDGE_START, datetime.now(UTC)
-            )
-            return find_item(Viewer("", cleared=frozenset({record.sensitivity})), record.id)
+        record, item = self._start(text, kind, scope)
+        compared(self.settings, self.viewer, record)
+        return item
 
     def note_given(self, ids: Collection[str], connection: int) -> None:
         if active_items(self.viewer, None, ids):  # Most answers hold only decisions, and need no lock.
@@ -59,7 +55,9 @@ class Learning:
 
     def mark_useful(self, record_id: str) -> Item:
         with write_lock():
-            return self._save(rules.moved(find_item(self.viewer, record_id), rules.USEFUL))
+            if (item := find_item(self.viewer, record_id)).archived:
+                raise DecidedError("That was archived. Record it again to bring it back.")
+            return self._save(rules.moved(item, rules.USEFUL))
 
     def forget(self, record_id: str) -> None:
         self.viewer.must_write()
@@ -69,8 +67,10 @@ class Learning:
     def consolidate(self) -> dict[str, int]:
         """Gives how many items met each fate."""
         with write_lock():
-            before = {item.id: item for item in active_items(self.viewer, self.place.project)}
-            after = rules.consolidated(list(before.values()), recent_connections(self.place.project), datetime.now(UTC))
+            before, after = {item.id: item for item in active_items(self.viewer, self.place.project)}, []
+            for project in {item.project for item in before.values()}:
+                its = [item for item in before.values() if item.project == project]
+                after += rules.consolidated(its, recent_connections(project), datetime.now(UTC))
             for merged in before.keys() - {item.id for item in after}:
                 remove_item(before[merged])
             changed = [self._save(item) for item in after if item != before[item.id]]
@@ -87,21 +87,34 @@ class Learning:
             for item in active_items(self.viewer, self.place.project):
                 if rules.graduates(item) and not item.graduated:
                     self._save(replace(item, graduated=True))
-            return self.write_instructions()
+            return self.write_instructions(adding=True)
 
-    def write_instructions(self) -> list[Item]:
-        """A server has no working directory, and writes nothing."""
-        items = [
-            item for item in active_items(Viewer(""), self.place.project) if item.graduated and rules.graduates(item)
-        ]
-        if path := self.instructions_file:
-            with write_lock():
-                write_instructions(path, items, is_known)
+    def write_instructions(self, *, adding: bool = False) -> list[Item]:
+        """Unless `adding`, only the lines that the file has are brought up to date. A server has no file."""
+        with write_lock():
+            active = filter(self._applies_here, active_items(Viewer(""), self.place.project))
+            items = [item for item in active if item.graduated and rules.graduates(item)]
+            if path := self.instructions_file:
+                write_instructions(path, items, is_known, adding=adding)
         return items
 
     @property
     def instructions_file(self) -> Path | None:
-        return self.place.root and self.place.root / self.settings.instructions_file.expanduser()
+        named, root = self.settings.instructions_file.expanduser(), self.place.root
+        # A clone may hold a link that leads anywhere.
+        return root and (named if named.is_absolute() else self.place.below(root / named, root))
+
+    def _applies_here(self, item: Item) -> bool:
+        return item.project in (None, self.place.project)
+
+    def _start(self, text: str, kind: Kind, scope: str) -> tuple[Record, Item]:
+        if not text.strip():
+            raise DecidedError("There is no text to keep. Give some.")
+        draft = Draft(title=headline(text), decision=text.strip(), kind=kind, files=(scope,))
+        with write_lock():
+            record = add(self.settings, self.viewer, draft, Origin("agent", self.place.project, sensitivity_of(text)))
+            start_item(record.id, kind, datetime.now(UTC))
+            return record, find_item(Viewer("", cleared=frozenset({record.sensitivity})), record.id)
 
     def _save(self, item: Item) -> Item:
         self.viewer.must_write()

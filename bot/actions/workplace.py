@@ -29,7 +29,7 @@ class Workplace:
             return fnmatchcase((found.name or "").lower(), place.lower())
 
         mapped = (project for project, places in settings.projects.items() if any(map(covers, places)))
-        return cls(folder, found.root, found.name, next(mapped, (found.name or found.root.name).rpartition("/")[2]))
+        return cls(folder, found.root, found.name, next(mapped, (found.name or _main(found.root)).rpartition("/")[2]))
 
     @property
     def here(self) -> Path:
@@ -46,3 +46,10 @@ class Workplace:
         if not found.is_relative_to(limit or self.here) or ".git" in found.relative_to(limit or self.here).parts:
             raise DecidedError(f"{path} is outside the working directory, or inside .git. Give a path below it.")
         return found
+
+
+def _main(root: Path) -> str:
+    """The folder itself; of a worktree, the working copy that it belongs to."""
+    link = (root / ".git").read_text(errors="replace") if (root / ".git").is_file() else ""
+    main, marked, _ = link.partition("/.git/worktrees/")
+    return main if marked and not main.endswith("..") else root.name

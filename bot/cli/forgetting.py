@@ -43,7 +43,9 @@ def forget_command(record_id: str | None, person: str | None, yes: bool) -> None
 def _person(viewer: Viewer, name: str, yes: bool) -> None:
     going = forget_person(viewer, name, for_real=False)
     say(f"{counted(going.passages, 'passage')} by {name} will go; {counted(going.documents, 'document')} will change.")
-    for fate, titles in (("erased", going.records_gone), ("changed", going.records_changed)):
+    erased = [*(f"the entity {each}" for each in going.entities), *going.records_gone]
+    revoked = [f"the token {each}" for each in going.tokens]
+    for fate, titles in (("erased", erased), ("changed", going.records_changed), ("revoked", revoked)):
         for title in titles:
             say(f"  To be {fate}: {title}")
     if not yes and not click.confirm("This cannot be undone. Go on?", err=True):

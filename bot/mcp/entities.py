@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bot.actions import entities as actions
-from bot.actions.entities import NewMemory, Reliability, Sentiment, Sum
+from bot.actions.entities import Moment, NewMemory, Reliability, Sentiment, Sum
 from bot.mcp.tools import LIST_TOKENS, Caller, Count, Names, Toolset
 from bot.texts import entity_line, headline, within
 from bot.wording import listed
@@ -32,7 +32,7 @@ def add_memory(
     volatility: Literal["structural", "behavioral", "environmental"] = "behavioral",
     sentiment: Sentiment | None = None,
     source_reliability: Reliability = 1,
-    occurred_at: datetime | None = None,
+    occurred_at: Moment | None = None,
     tags: Names = "",
 ) -> str:
     """Remember something about an entity. Trust in it halves in a year, 90 days or 30 days, by its volatility."""

@@ -13,7 +13,6 @@ from importers import context
 from store.errors import DecidedError
 from store.filters import Filters
 from store.queue import Priority
-from store.records import list_records
 
 TOOLS = Toolset()
 tool = TOOLS.tool(writes=True, touches_files=True)
@@ -39,16 +38,15 @@ def context_commit(
     related_files: Names = "",
     confidence: Literal["high", "medium", "low"] = "medium",
     commit_sha: Annotated[str, Field(description="Or 'pending', before you commit")] = "HEAD",
-    parent_id: str = "",
+    parent_id: Annotated[str, Field(description="The entry that it builds on")] = "",
     references: Names = "",
 ) -> str:
     """Record the reason behind a commit, in the store and in .decided/commits/."""
     fields = {"type": type, "summary": summary, "reasoning": reasoning, "tags": list(listed(tags))}
     lists = {"related_files": list(listed(related_files)), "references": list(listed(references))}
     entry = {**fields, **lists, "confidence": confidence, "parent_id": parent_id or None}
-    report, path = _commits(caller).record(entry, commit_sha or "HEAD")
-    records = list_records(caller.viewer, Filters(document=report.documents[0]))
-    return f"Recorded {' '.join(map(headline, records))} in {path}"
+    record, path = _commits(caller).record(entry, commit_sha or "HEAD")
+    return f"Recorded {headline(record)} as entry {record.sources[0].ref.rpartition('/')[2]} of {path}"
 
 
 @tool

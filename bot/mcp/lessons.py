@@ -13,9 +13,9 @@ Scope = Annotated[str, Field(description="A gitignore-style glob")]
 
 
 @TOOLS.tool(writes=True)
-def record_lesson(caller: Caller, lesson: str, scope: Scope = "*") -> str:
+def record_lesson(caller: Caller, lesson: str, scope: Scope = "*", project: str = "") -> str:
     """Keep a correction that you were given. Record it again each time that it recurs."""
-    item = caller.learning.record_lesson(lesson, scope or "*")
+    item = caller.on(project).learning.record_lesson(lesson, scope or "*")
     return f"{'A recurrence of' if item.recurrences else 'Recorded'} {item_line(item)}"
 
 
@@ -25,9 +25,10 @@ def project_store(
     content: str,
     kind: Literal["convention", "known_issue", "file_note", "preference"] = "convention",
     scope: Scope = "*",
+    project: str = "",
 ) -> str:
     """Keep knowledge about this project, for get_context to return."""
-    return f"Stored {item_line(caller.learning.keep(content, Kind(kind), scope or '*'))}"
+    return f"Stored {item_line(caller.on(project).learning.keep(content, Kind(kind), scope or '*'))}"
 
 
 @TOOLS.tool(writes=True)

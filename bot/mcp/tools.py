@@ -1,7 +1,7 @@
 """What every tool is given, and how tools are declared."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator, Field
@@ -37,6 +37,10 @@ class Caller:
     @property
     def learning(self) -> Learning:
         return Learning(self.settings, self.viewer, self.place)
+
+    def on(self, project: str) -> "Caller":
+        """Another project's instructions file is not in this working directory."""
+        return self if project in ("", self.place.project) else replace(self, place=Workplace(project=project))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Answers that only the asker sees: `/decided` and App Home."""
 
+import re
+
 from bot.actions.review import awaiting_review
 from bot.actions.searching import ask
 from bot.slack import rendering
@@ -59,7 +61,9 @@ def publish_home(team: Team, asker: Asker, question: str = "") -> None:
 def _give_token(team: Team, asker: Asker, *, write: bool) -> None:
     if not team.reader.is_member(asker.user):
         raise NotAllowed("Only a full member of the team gets a token.")
-    secret = create_token(Token(f"slack-{asker.user}", "", write, in_days(TOKEN_DAYS), asker.user))
+    # With their name in it, the operator can tell whose it is, and `forget --person` revokes it.
+    name = " ".join([f"slack-{asker.user}", *re.findall(r"\w+", team.name_of(asker.user))])[:80].strip()
+    secret = create_token(Token(name, "", write, in_days(TOKEN_DAYS), asker.user))
     rights = "reads and writes" if write else "reads"
     team.tell(
         asker, f"`{secret}`\nThis token {rights} what you see in Slack, for {TOKEN_DAYS} days. It replaces your last."

@@ -25,9 +25,18 @@ def search_lines(viewer: Viewer, model: Model | None, query: str, limit: int = 1
     holding = DocumentRow.number.in_([row.document for row in rows.values()])
     documents = {row.number: row for row in DocumentRow.select().where(holding, visible_documents(viewer))}
     found = [rows[number] for number in ranking.numbers if number in rows and rows[number].document in documents]
-    whole = PassageRow.select(fn.SUM(fn.LENGTH(PassageRow.text))).where(PassageRow.document.in_(list(documents)))
+    found = list(dict.fromkeys([*found[:1], *(_under(found[0]) if found else ()), *found]))[:limit]
+    shown = PassageRow.document.in_([row.document for row in found])
+    whole = PassageRow.select(fn.SUM(fn.LENGTH(PassageRow.text))).where(shown)
     lines = tuple(_line(row, documents[row.document], around(row.text, stems(ranking.weights), LINE)) for row in found)
     return Lines(lines, ranking.confident, int(whole.scalar() or 0), tuple(stems(ranking.weights)))
+
+
+def _under(row: PassageRow) -> list[PassageRow]:
+    """A heading only names the subject. The answer stands below it, often in other words."""
+    following = PassageRow.position.between(row.position + 1, row.position + 2)
+    rows = PassageRow.select().where(PassageRow.document == row.document, following).order_by(PassageRow.position)
+    return [each for each in rows if each.heading != row.heading and each.heading.endswith(row.text)]
 
 
 def _line(row: PassageRow, document: DocumentRow, text: str) -> Line:

@@ -1,5 +1,7 @@
 import pytest
 
+from store.tokens import find_token
+
 
 def test_the_answer_is_for_the_asker_alone(slack, eng, captured, records):
     thread, _ = captured(eng)
@@ -71,3 +73,13 @@ def test_app_home_reviews_and_searches(slack, leads, captured, done):
     home = slack.views[-1]
     assert "Awaiting review" not in home.text and "Postgres" in home.text
     assert "Agreed" in slack.enter("ben", home, "search", "billing").reply().text
+
+
+def test_a_personal_token_replaces_the_last_and_goes_when_its_owner_is_forgotten(slack, service, eng, cli):
+    first, second, other = (
+        slack.command(who, "/decided token", eng).reply().text.split("`")[1] for who in ("ana", "ana", "ben")
+    )
+    assert not find_token(first) and find_token(second)
+
+    cli("forget", "--person", "Ana", "--yes")
+    assert not find_token(second) and find_token(other)
