@@ -1,5 +1,6 @@
 """The local embedding model. Without one, search runs on keywords and says so once."""
 
+import hashlib
 import logging
 import threading
 from pathlib import Path
@@ -23,11 +24,12 @@ _loaded: dict[str, "Model | None"] = {}
 
 
 class Model:
-    def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
+    def __init__(self, weights: Path, tokenizer: Path) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self.name = f"{name} {weights.stat().st_size}"  # A folder's model may be replaced by another.
+        with weights.open("rb") as file:  # By content: machines that share a store may keep it in different places.
+            self.name = hashlib.file_digest(file, "sha256").hexdigest()[:16]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Texts are short, so whole texts run side by side instead.
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
@@ -61,16 +63,16 @@ def _load(name: str) -> Model | None:
     if name == OFF:
         log.warning("Embeddings are switched off, so search uses keywords alone.")
         return None
-    folder = Path(name).expanduser()
-    if folder.is_absolute() and not all((folder / file).is_file() for file in FILES):
+    folder, local = Path(name).expanduser(), name.startswith((".", "~")) or Path(name).is_absolute()
+    if local and not all((folder / file).is_file() for file in FILES):
         raise DecidedError(
             f"{folder} does not hold {' and '.join(FILES)}. Correct DECIDED_EMBEDDINGS, or set it to off."
         )
     try:
-        return Model(name, *(folder / file if folder.is_absolute() else _fetched(name, file) for file in FILES))
+        return Model(*(folder / file if local else _fetched(name, file) for file in FILES))
     except Exception as error:  # The hub, ONNX Runtime and the tokenizer share no base class.
-        cause = type(error).__name__
-        log.warning("The embedding model %s is not available (%s), so search uses keywords alone.", name, cause)
+        cause, cure = type(error).__name__, "Check the network and DECIDED_EMBEDDINGS."
+        log.warning("The model %s is not available (%s), so search uses keywords alone. %s", name, cause, cure)
         return None
 
 

@@ -1,5 +1,6 @@
 """Keywords and meaning together, and whether the best row answers at all."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +20,8 @@ JUST_STORED = 8  # So many rows are embedded on the spot, rather than wait for w
 UNRELATED = 0.2  # A row with no keyword and a lower cosine is not even a near miss.
 CONFIDENT, CONFIDENT_BY_KEYWORD = 0.56, 0.22  # For the cosine plus the keyword score, and for the latter alone.
 
+_questions = ThreadPoolExecutor()  # Not the threads that embed rows: a question would queue behind an import.
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -35,12 +38,14 @@ def rank(pool: Pool, model: Model | None, question: str, limit: int) -> Ranking:
     if len(question) > LONGEST_QUESTION:
         raise DecidedError(f"The question is longer than {LONGEST_QUESTION:,} characters. Shorten it.")
     question = mask(question)
+    meaningful = pool.size and any(character.isalnum() for character in question)
+    embedding = _questions.submit(model.embed, question) if model and meaningful else None  # Beside the keywords.
     match = match_keywords(pool, question, model.knows if model else lambda _word: False)
     numbers = best(match.scores, max(limit, CANDIDATES))
     near: dict[int, float] = {}
-    if model and pool.size and any(character.isalnum() for character in question):
+    if model and embedding:
         _embed_just_stored(pool, model)
-        asked = model.embed(question)
+        asked = embedding.result()
         numbers = list(dict.fromkeys(numbers + nearest(pool, model, asked, max(limit, CANDIDATES))))
         near = cosines(pool.shelf, model, asked, numbers)
     keyword: dict[int, float] = dict(zip(numbers, match.scores[numbers].tolist(), strict=True))

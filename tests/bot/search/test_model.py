@@ -1,6 +1,7 @@
 """Where the model comes from, and doing without it."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,16 +14,21 @@ from bot.settings import load_settings
 from store.search.model import FILES
 
 
-def test_another_model_from_a_folder_embeds_everything_again(team, store, cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("another", [False, True])
+def test_a_model_from_a_folder_embeds_everything_again_if_it_is_another(
+    team, store, cli, tmp_path, monkeypatch, another
+):
     for file in FILES:
         (tmp_path / file).parent.mkdir(exist_ok=True)
-        (tmp_path / file).symlink_to(try_to_load_from_cache(store.embeddings, file))
+        shutil.copyfile(try_to_load_from_cache(store.embeddings, file), tmp_path / file)
+    with (tmp_path / FILES[0]).open("ab") as weights:
+        weights.write(b"\x32\x05other" * another)  # ONNX's field for a description.
     cli("ask", "billing")
     assert embed(store) == 0
 
     monkeypatch.setenv("DECIDED_EMBEDDINGS", str(tmp_path))
 
-    assert embed(load_settings()) == len(cli.records())
+    assert embed(load_settings()) == (len(cli.records()) if another else 0)
     assert cli.json("ask", "how do people log on?")["results"][0]["title"] == "Sign in with passkeys"
     assert f"by meaning, with {tmp_path}" in cli("doctor").stdout
 
