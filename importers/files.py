@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -10,6 +11,7 @@ from importers.repository import repository_key, repository_of
 from store.errors import DecidedError
 
 MAX_FILE_BYTES = 100 * 2**20
+MAX_TEXT_BYTES = 5 * 2**20  # Of one document, which takes hundreds of times its size while it is parsed.
 # In order of preference. A free choice among all code pages garbles the few accents of an English text.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]
 MESS_ALLOWED = 0.35  # By default, Markdown that is mostly links and symbols is too untidy to pass for UTF-8.
@@ -30,15 +32,30 @@ class File:
         return bool(repository and key.startswith(prefix) and not (repository.root / key[len(prefix) :]).exists())
 
     def read_bytes(self) -> bytes:
-        try:
-            if self.path.stat().st_size > MAX_FILE_BYTES:
-                raise DecidedError(f"It is larger than {MAX_FILE_BYTES // 2**20} MB. Split it.")
-            return self.path.read_bytes()
-        except OSError as error:
-            raise DecidedError(f"It cannot be read: {error.strerror}.") from error
+        return read_file(self.path)
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        check_size(path.stat().st_size)
+        if not path.is_file():  # A pipe or a device may never end.
+            raise DecidedError("It is not an ordinary file. Save its content to one.")
+        return path.read_bytes()
+    except OSError as error:
+        raise DecidedError(f"It cannot be read: {error.strerror}.") from error
+
+
+def check_size(size: int, most: int = MAX_FILE_BYTES) -> None:
+    if size > most:
+        raise DecidedError(f"It is larger than {most // 2**20} MB. Split it.")
+
+
+def read_text(stream: BinaryIO) -> str:
+    return decode(stream.read(MAX_TEXT_BYTES + 1))
 
 
 def decode(data: bytes) -> str:
+    check_size(len(data), MAX_TEXT_BYTES)
     readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=MESS_ALLOWED, preemptive_behaviour=False)
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None:

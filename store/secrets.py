@@ -54,7 +54,8 @@ def each_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, tuple | list):
         return type(value)(each_text(item, change) for item in value)
     if isinstance(value, dict):
-        return {key: each_text(item, change) for key, item in value.items()}
+        # Another tool's file may hold anything in a key. Masking alters none of our own, while `change` might.
+        return {mask(key) if type(key) is str else key: each_text(item, change) for key, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
         return replace(value, **{field.name: each_text(getattr(value, field.name), change) for field in fields(value)})
     return value

@@ -53,13 +53,13 @@ def ingest_command(
     text: str | None, file: BinaryIO | None, source: str, project: str | None, private: bool, as_json: bool
 ) -> None:
     """Find the decisions in a piece of text."""
-    from importers.files import decode
+    from importers.files import read_text
     from importers.notes import pasted
 
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise click.UsageError("Give one of --text, --file or text on stdin.")
     settings = opened()
-    document = pasted(decode((file or sys.stdin.buffer).read()) if text is None else text, source)
+    document = pasted(read_text(file or sys.stdin.buffer) if text is None else text, source)
     wanted = Options(project=project, private=private or None, priority=Priority.PERSON)
     ingested = ingest(settings, operator(settings=settings), document, wanted)
     unread = ingested.report.failed or ingested.report.waiting

@@ -33,6 +33,6 @@ def as_exported(draft: Draft, header: str, others: list[Section]) -> Draft:
 
 
 def _with_revisit(draft: Draft, text: str) -> Draft:
-    on = re.search(r"^\W*+On: (.*)", text, re.MULTILINE)
-    condition = re.sub(r"(?m)^\W*+Condition: ", "", text.replace(on[0], "") if on and date_in(on[1]) else text)
+    on = re.search(r"^[^\w\n]*+On: (.*)", text, re.MULTILINE)
+    condition = re.sub(r"(?m)^[^\w\n]*+Condition: ", "", text.replace(on[0], "") if on and date_in(on[1]) else text)
     return replace(draft, revisit_on=date_in(on[1]) if on else None, revisit_if=plain(" ".join(condition.split())))

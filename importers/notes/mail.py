@@ -10,7 +10,7 @@ from email.message import EmailMessage
 from email.utils import parseaddr, parsedate_to_datetime
 from hashlib import sha256
 
-from importers.files import decode
+from importers.files import MAX_TEXT_BYTES, check_size, decode
 from importers.notes.outline import Outline
 from importers.notes.tagger import sensitivity_of
 from store.domain import Passage, Sensitivity
@@ -76,8 +76,8 @@ def _sent(header: str) -> datetime | None:
 
 def _sender(header: str) -> str | None:
     header = header.encode(errors="surrogateescape").decode(errors="replace")
-    archived = re.fullmatch(r"\S+ at \S+ \(([^<]*).*\)", header[:300])  # As Mailman writes it.
-    name, address = (archived[1], "") if archived else parseaddr(header)
+    archived = re.fullmatch(r"\S+ at \S+ \((.*)\)", header)  # As Mailman writes it.
+    name, address = (archived[1].partition("<")[0], "") if archived else parseaddr(header)
     with suppress(LookupError, ValueError):
         name = str(make_header(decode_header(name)))
     return name.strip() or address or None
@@ -90,6 +90,7 @@ def _body(message: EmailMessage) -> str:
     known = part.get_content_charset() not in (None, "us-ascii", "unknown-8bit")
     payload = part.get_payload(decode=True)
     text = decode(payload) if isinstance(payload, bytes) and not known else str(part.get_content())
+    check_size(len(text), MAX_TEXT_BYTES)
     if part.get_content_subtype() == "html":
         from markdownify import markdownify
 

@@ -50,6 +50,8 @@ def _mails_in(file: File) -> Iterator[Mail | Unreadable]:
             yield parse_mail(data)
         except DecidedError as error:
             yield Unreadable(file.ref, f"Message {number}: {error}")
+        except RecursionError:
+            yield Unreadable(file.ref, f"Message {number} is nested too deeply. Save it as plain text.")
         except (LookupError, MessageError, ValueError):
             yield Unreadable(file.ref, f"Message {number} has an encoding that cannot be read. Save it as UTF-8.")
 

@@ -2,49 +2,36 @@
 
 import json
 import unicodedata
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from io import FileIO
 from pathlib import Path, PurePosixPath
-from typing import IO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile, ZipInfo
 
-from importers.files import MAX_FILE_BYTES
+from importers.files import MAX_TEXT_BYTES, check_size, read_file
 from importers.slack.workspace import Payload
+from importers.zips import DAMAGED, unzipped
 from store.errors import DecidedError
 
 MAX_UNZIPPED_BYTES = 20 * 2**30
+MAX_GROWTH = 200  # Times the size of the zip.
 
 
 @dataclass(frozen=True)
 class Entry:
     path: PurePosixPath
-    open: Callable[[], IO[bytes]]
+    read: Callable[[], bytes]
 
     def objects(self) -> list[Payload]:
         """Every file of an export is a list of objects."""
         try:
-            content = json.loads(self._bytes())
+            content = json.loads(self.read())
         except (ValueError, RecursionError) as error:
             raise DecidedError("It is not valid JSON. Download the export again.") from error
         if not isinstance(content, list) or not all(isinstance(item, dict) for item in content):
             raise DecidedError("It is not a list as Slack writes them. Download the export again.")
         return content
-
-    def _bytes(self) -> bytes:
-        try:
-            with self.open() as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise DecidedError(f"It cannot be read: {error.strerror}.") from error
-        except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise DecidedError("It is damaged or encrypted. Unzip the export, or download it again.") from error
-        if len(data) > MAX_FILE_BYTES:
-            raise DecidedError(f"It is larger than {MAX_FILE_BYTES // 2**20} MB. Split it.")
-        return data
 
 
 @contextmanager
@@ -53,17 +40,25 @@ def entries_of(path: Path) -> Iterator[list[Entry]]:
         raise DecidedError(f"There is no file or folder {path}. Check the path.")
     if path.is_dir():
         files = path.rglob("*.json")
-        yield _visible({file.relative_to(path).as_posix(): partial(FileIO, file) for file in files})
+        yield _visible({file.relative_to(path).as_posix(): partial(read_file, file) for file in files})
         return
     with _open_zip(path) as archive:
         files_in_zip = [file for file in archive.infolist() if file.filename.endswith(".json")]
-        # zipfile never reads past a file's declared size, so this sum is a true bound.
-        if sum(file.file_size for file in files_in_zip) > MAX_UNZIPPED_BYTES:
+        most = min(MAX_UNZIPPED_BYTES, MAX_TEXT_BYTES + MAX_GROWTH * path.stat().st_size)
+        if sum(file.file_size for file in files_in_zip) > most:
             raise DecidedError(
-                f"{path} unzips to more than {MAX_UNZIPPED_BYTES // 2**30} GB. "
+                f"{path} unzips to more than {MAX_UNZIPPED_BYTES // 2**30} GB, or {MAX_GROWTH} times its size. "
                 "Export a shorter date range, or unzip it and import the folder."
             )
-        yield _visible({file.filename: partial(archive.open, file) for file in files_in_zip})
+        yield _visible({file.filename: partial(_read_zipped, archive, file) for file in files_in_zip})
+
+
+def _read_zipped(archive: ZipFile, file: ZipInfo) -> bytes:
+    check_size(file.file_size)
+    try:
+        return unzipped(archive, file)
+    except DAMAGED as error:
+        raise DecidedError("It is damaged or encrypted. Unzip the export, or download it again.") from error
 
 
 def _open_zip(path: Path) -> ZipFile:
@@ -72,13 +67,13 @@ def _open_zip(path: Path) -> ZipFile:
         return ZipFile(path, metadata_encoding="utf-8")
     except OSError as error:
         raise DecidedError(f"{path} cannot be read: {error.strerror}.") from error
-    except (BadZipFile, UnicodeDecodeError) as error:
+    except DAMAGED as error:
         raise DecidedError(
             f"{path} is not a readable zip. Give the whole zip that Slack exported, or the folder it unzips to."
         ) from error
 
 
-def _visible(openers: dict[str, Callable[[], IO[bytes]]]) -> list[Entry]:
+def _visible(openers: dict[str, Callable[[], bytes]]) -> list[Entry]:
     # macOS decomposes accents in names, which then differ from those in channels.json, and adds hidden files.
     entries = (Entry(PurePosixPath(unicodedata.normalize("NFC", name)), openers[name]) for name in sorted(openers))
     return [entry for entry in entries if not any(part.startswith((".", "__MACOSX")) for part in entry.path.parts)]

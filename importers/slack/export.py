@@ -10,13 +10,13 @@ from importers.items import Item, Skipped, Unreadable
 from importers.slack.archive import Entry, entries_of
 from importers.slack.grouping import conversations
 from importers.slack.messages import to_document
+from importers.slack.shapes import Listed, Message, checked
 from importers.slack.workspace import Channel, Payload, Person, Workspace
 from store.errors import DecidedError
 
 _USER_LISTS = ("org_users.json", "users.json")
 _CHANNEL_LISTS = ("channels.json", "groups.json", "dms.json", "mpims.json")  # Only the first is public.
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_TS = re.compile(r"\d{1,10}\.\d+")
 
 
 def read(path: Path, workspace_url: str | None = None) -> Iterator[Item]:
@@ -55,16 +55,9 @@ def _is_day(file: Entry) -> bool:
 
 
 def _messages(file: Entry) -> list[Payload]:
-    messages = file.objects()
-    if not all(map(_well_formed, messages)):
-        raise DecidedError("It holds something that is not a Slack message. Download the export again.")
+    messages = checked(file.objects(), Message)
     # Blocks repeat the text at several times its size.
     return [{field: value for field, value in message.items() if field != "blocks"} for message in messages]
-
-
-def _well_formed(message: Payload) -> bool:
-    times = (message.get("ts"), message.get("thread_ts") or message.get("ts"))
-    return all(isinstance(ts, str) and _TS.fullmatch(ts) for ts in times) and isinstance(message.get("text") or "", str)
 
 
 def _latest(messages: list[Payload]) -> float:
@@ -107,7 +100,7 @@ def _channels(lists: list[Entry]) -> dict[PurePosixPath, Channel]:
 def _listed(lists: list[Entry], names: tuple[str, ...]) -> Iterator[tuple[PurePosixPath, Payload]]:
     for entry in (entry for name in names for entry in lists if entry.path.name == name):
         try:
-            yield from ((entry.path, item) for item in entry.objects() if item.get("id"))
+            yield from ((entry.path, item) for item in checked(entry.objects(), Listed) if item.get("id"))
         except DecidedError as error:
             # Going on would store threads under the wrong keys, or without their speakers.
             raise DecidedError(f"Cannot use the export's {entry.path}. {error}") from error
