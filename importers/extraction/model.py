@@ -40,12 +40,16 @@ class Claude:
 
     def ask(self, system: str, text: str, shape: type[Shape]) -> Shape:
         message = self._send(system, text, shape)
-        self._note_usage(message.usage)
+        try:
+            answer = "".join(block.text for block in message.content if block.type == "text")
+            self._note_usage(message.usage)
+        except (AttributeError, TypeError) as error:  # The SDK checks neither fields nor types.
+            raise TryAgain("What answered was not Claude's API. Check ANTHROPIC_BASE_URL.") from error
         if message.stop_reason != "end_turn":
             cause = {"max_tokens": "was cut off", "refusal": "was a refusal"}.get(str(message.stop_reason))
             raise TryAgain(f"Claude's answer {cause or f'ended with {message.stop_reason}'}.")
         try:
-            return shape.model_validate_json("".join(block.text for block in message.content if block.type == "text"))
+            return shape.model_validate_json(answer)
         except ValidationError as error:
             # Pydantic's own message would quote the conversation.
             raise TryAgain(f"Claude's answer did not fit the schema ({error.errors()[0]['type']}).") from None
@@ -54,7 +58,7 @@ class Claude:
         import anthropic
 
         try:
-            message = self._client.messages.create(
+            return self._client.messages.create(
                 model=self.model,
                 max_tokens=MAX_TOKENS,
                 timeout=self.timeout,
@@ -64,11 +68,8 @@ class Claude:
             )
         except anthropic.APIStatusError as error:
             raise self._explain(error) from error
-        except (anthropic.APIError, ValueError) as error:
+        except (anthropic.APIError, RecursionError, ValueError) as error:
             raise TryAgain("Claude did not answer. Check the network and ANTHROPIC_BASE_URL.") from error
-        if not (isinstance(message, anthropic.types.Message) and message.usage and message.content is not None):
-            raise TryAgain("What answered was not Claude's API. Check ANTHROPIC_BASE_URL.")
-        return message
 
     def _explain(self, error: "anthropic.APIStatusError") -> DecidedError:
         status = error.status_code

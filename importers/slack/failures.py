@@ -19,11 +19,13 @@ def explain(error: SlackApiError) -> DecidedError:
     response = error.response
     status, code = response.status_code, response.get("error")
     if status == 429:
-        headers = {name.lower(): value for name, value in response.headers.items()}
-        return Paused("Slack is limiting requests. Try again shortly.", float(headers.get("retry-after", 60)))
+        wait = {name.lower(): str(value) for name, value in response.headers.items()}.get("retry-after", "")
+        return Paused("Slack is limiting requests. Try again shortly.", float(wait) if wait.isdecimal() else 60)
     if status >= 500 or code in _PASSING:
         return TryAgain("Slack had a passing fault. Try again shortly.")
-    if status != 200 or not code or " " in code:  # For a body that is not JSON, the SDK writes a sentence.
+    if (
+        status != 200 or not (code and isinstance(code, str)) or " " in code
+    ):  # For a body that is not JSON, the SDK writes a sentence.
         return DecidedError(f"The answer (HTTP {status}) was not Slack's. Check SLACK_API_URL and any proxy.")
     return _refusal(code, response.get("needed"))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from http.client import HTTPException
-from json import JSONDecodeError
 from typing import Any
 
 from slack_sdk import WebClient
@@ -37,8 +36,8 @@ def slack_errors() -> Iterator[None]:
         yield
     except SlackApiError as error:
         raise explain(error) from error
-    # While paging, the SDK lets a gateway's error page escape as a JSON error.
-    except (OSError, HTTPException, JSONDecodeError) as error:
+    # The SDK trusts any answer to be Slack's, so a gateway's page or JSON of another shape escapes as one of these.
+    except (OSError, HTTPException, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise TryAgain("Slack cannot be reached. Check the network and SLACK_API_URL.") from error
 
 
@@ -61,7 +60,7 @@ class SlackReader:
         # Asked for a reply, Slack gives that reply alone.
         if messages and root_ts(messages[0]) != messages[0]["ts"]:
             messages = self._replies(channel_id, root_ts(messages[0]))
-        return in_order(messages)
+        return messages
 
     def document(self, messages: Iterable[Payload], channel_id: str, as_of: float) -> Document | None:
         """The channel is looked up last, since it may have turned private while a slow fetch ran."""
@@ -135,7 +134,7 @@ class SlackReader:
     def _replies(self, channel_id: str, ts: str) -> list[Payload]:
         with slack_errors():
             pages = self._client.conversations_replies(channel=channel_id, ts=ts, limit=_PAGE_SIZE)
-            return [message for page in pages for message in page["messages"]]
+            return in_order(message for page in pages for message in page["messages"])
 
     def _fetch_person(self, user_id: str) -> Person | None:
         with suppress(NotFound), slack_errors():
