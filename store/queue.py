@@ -86,6 +86,8 @@ def claim(kinds: Collection[str], *, key: str | None = None, priority: Priority 
     for state in (State.WAITING, State.RUNNING, State.PAUSED):
         first = ready.where(JobRow.state == state).order_by(JobRow.priority.desc(), JobRow.recency.desc()).limit(1)
         with transaction():
+            if state is State.RUNNING and not key and _is_retrying():
+                continue  # One of these may have killed its worker, and must not take the others along each time.
             for row in backend().unclaimed(first):
                 row.state, row.due, row.attempts = State.RUNNING, time.time() + LEASE_SECONDS, row.attempts + 1
                 row.holder, row.again = _this_process() + uuid.uuid4().hex[:8], None
@@ -163,6 +165,11 @@ def queue_depths() -> tuple[dict[str, int], float | None]:
     depths = dict(tuples(JobRow.select(JobRow.state, fn.COUNT(JobRow.number)).group_by(JobRow.state)))
     since = Case(None, [(JobRow.due > JobRow.queued, JobRow.due)], JobRow.queued)
     return depths, JobRow.select(fn.MIN(since)).where(JobRow.state == State.WAITING, JobRow.due <= time.time()).scalar()
+
+
+def _is_retrying() -> bool:
+    held = JobRow.select().where(JobRow.state == State.RUNNING, JobRow.holder.startswith(_this_process()))
+    return bool(held.where(JobRow.attempts > 1, JobRow.due > time.time()).exists())
 
 
 def _this_process() -> str:

@@ -1,13 +1,14 @@
 """Checking, rebuilding and copying a whole store."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from peewee import chunked
 
 from store import tables
-from store.backends import Backend
+from store.backends import Backend, StoreUnavailable
 from store.database import backend, connect, database, write_lock
 from store.errors import DecidedError
 from store.search.index import PASSAGE_INDEX, RECORD_INDEX, record_terms
@@ -20,20 +21,28 @@ BATCH = 500
 
 def faults() -> list[str]:
     found = backend().faults(list(INDEXED))
-    with backend().snapshot():
-        for index, rows in INDEXED.items():
-            numbers, entries = f"SELECT number FROM {rows._meta.table_name}", f"SELECT rowid FROM {index}"
-            missing, stray = (
-                backend().execute_sql(f"SELECT count(*) FROM ({one} EXCEPT {other}) AS odd").fetchone()[0]
-                for one, other in ((numbers, entries), (entries, numbers))
-            )
+    for index, rows in INDEXED.items():
+        table = rows._meta.table_name
+        numbers, entries = f"SELECT number FROM {table}", f"SELECT rowid FROM {index}"
+        try:
+            missing, stray = _surplus(numbers, entries), _surplus(entries, numbers)
+            lost = _surplus(f"{numbers} WHERE embedded != ''", f"SELECT item FROM {table}vector")
+        except StoreUnavailable:
+            found.append(f"{index} cannot be read")
+        else:
             found += [f"{index} lacks {missing:,} rows and has {stray:,} stray ones"] if missing or stray else []
+            found += [f"{table}vector lacks {lost:,} rows"] if lost else []
     return found
+
+
+def _surplus(one: str, other: str) -> int:
+    return int(backend().execute_sql(f"SELECT count(*) FROM ({one} EXCEPT {other}) AS odd").fetchone()[0])
 
 
 def rebuild_indexes() -> None:
     """Vectors are made again afterwards, as for new rows."""
     with write_lock():
+        backend().reindex()
         _index_everything()
         for rows in INDEXED.values():
             rows.update(embedded="").execute()
@@ -65,24 +74,23 @@ def back_up(path: Path) -> None:
     if path.exists():
         raise DecidedError(f"{path} exists, and was left untouched. Name a new file.")
     draft = path.with_name(f".{path.name}.partial")
-    leftovers = [draft.with_name(draft.name + ending) for ending in ("", "-wal", "-shm", ".lock")]
+    leftovers = [draft.with_name(draft.name + ending) for ending in ("", "-journal", "-wal", "-shm", ".lock")]
     try:
         _remove(leftovers)
         draft.touch(mode=0o600)
         if not backend().copy_to(draft):
             copy_store(f"sqlite:///{draft}")
         draft.replace(path)
-        _remove(leftovers)
     except OSError as error:
-        raise DecidedError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
-    except DecidedError:
+        raise DecidedError(f"Cannot write {path}: {error.strerror}. Name another file, where there is room.") from error
+    finally:
         _remove(leftovers)
-        raise
 
 
 def _remove(paths: list[Path]) -> None:
     for path in paths:
-        path.unlink(missing_ok=True)
+        with suppress(OSError):  # Writing there will name the cause.
+            path.unlink()
 
 
 def _copy_table(table: Any, target: Backend) -> None:

@@ -3,6 +3,8 @@
 import getpass
 import logging
 import os
+from contextlib import suppress
+from pathlib import Path
 
 from bot.actions.reading import Reader, StoreReader
 from bot.settings import Settings, load_settings
@@ -17,6 +19,7 @@ def opened(settings: Settings | None = None) -> Settings:
     settings = settings or load_settings()
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _close_if_new(settings.home)
     except OSError as error:
         raise DecidedError(f"Cannot use {settings.home}: {error.strerror}. Set DECIDED_HOME to a folder.") from error
     if settings.url:
@@ -52,6 +55,15 @@ def reader(scopes: str | None, *, for_others: bool = False) -> Reader:
     return ServerReader(
         settings.url, settings.token, ",".join(filter(None, (settings.scopes, scopes, "exclude_private" * public)))
     )
+
+
+def _close_if_new(home: Path) -> None:
+    """People make the home by hand, to put settings in it. A folder that holds anything else is not ours to change."""
+    with suppress(OSError):  # A mounted folder may be read-only, or another user's.
+        settings = list(home.iterdir())
+        if all(path.name in (".env", "decided.toml") for path in settings):
+            for path in (home, *settings):
+                path.chmod(path.stat().st_mode & 0o700)
 
 
 def _login() -> str:

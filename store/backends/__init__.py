@@ -68,6 +68,11 @@ class Backend(Database, ABC):
     @abstractmethod
     def cure(self) -> str: ...
 
+    def reindex(self) -> None:
+        """The database's own indexes."""
+        for table in self.get_tables():
+            self.execute_sql(f'REINDEX TABLE "{table}"')
+
     def copy_to(self, file: Path) -> bool:
         """Write a SQLite copy by a way of its own, if it has one."""
         return False

@@ -1,5 +1,6 @@
 """SQLite with WAL and FTS5: the store of one machine."""
 
+import errno
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -62,8 +63,20 @@ class Sqlite(Backend, SqliteDatabase):
         self.execute_sql(f"CREATE VIRTUAL TABLE {index}_terms USING fts5vocab({index}, row)")
 
     def drop_index(self, index: str) -> None:
-        for table in (f"{index}_terms", f"{index}_instances", index):
-            self.execute_sql(f"DROP TABLE IF EXISTS {table}")
+        try:
+            self.execute_sql(f"DROP TABLE IF EXISTS {index}")
+        except StoreUnavailable:
+            if not self.connection().in_transaction:  # type: ignore[no-untyped-call]
+                raise
+            # FTS5 opens an index in order to drop it, which a damaged one may not allow.
+            self.execute_sql("PRAGMA writable_schema = ON")
+            self.execute_sql("DELETE FROM sqlite_master WHERE name = ?", (index,))
+            self.execute_sql("PRAGMA writable_schema = RESET")
+        for part in ("terms", "instances", "data", "idx", "content", "docsize", "config"):
+            self.execute_sql(f"DROP TABLE IF EXISTS {index}_{part}")
+
+    def reindex(self) -> None:
+        self.execute_sql("REINDEX")
 
     def add_to_index(self, index: str, entries: Sequence[tuple[int, Sequence[str]]]) -> None:
         for number, terms in entries:
@@ -84,21 +97,31 @@ class Sqlite(Backend, SqliteDatabase):
         self.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def faults(self, indexes: Sequence[str]) -> list[str]:
-        found = [fault for (fault,) in self.execute_sql("PRAGMA integrity_check(5)") if fault != "ok"]
-        found += {f"rows of {table} refer to nothing" for table, *_ in self.execute_sql("PRAGMA foreign_key_check")}
+        found = []
+        try:
+            with self.explained():
+                found += [" ".join(fault.split()) for (fault,) in self.execute_sql("PRAGMA integrity_check(5)")]
+                orphans = self.execute_sql("PRAGMA foreign_key_check")
+                found += {f"rows of {table} refer to nothing" for table, *_ in orphans}
+        except StoreUnavailable as error:
+            found.append(str(error.__cause__))
         for index in indexes:
-            try:
-                self.execute_sql(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
-            except StoreUnavailable:
-                found.append(f"{index} is damaged")
-        return found
+            with self.writing():  # The check needs the write lock, and a wait for that is no damage.
+                try:
+                    self.execute_sql(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
+                except StoreUnavailable:
+                    found.append(f"{index} is damaged")
+        return [fault for fault in found if fault != "ok"]
 
     def continue_numbering(self, table: str) -> None:
         """SQLite does so by itself."""
 
     def copy_to(self, file: Path) -> bool:
-        with self.explained(), closing(sqlite3.connect(file)) as copy:
-            self.connection().backup(copy)  # type: ignore[no-untyped-call]
+        try:
+            with closing(sqlite3.connect(file)) as copy:
+                self.connection().backup(copy)  # type: ignore[no-untyped-call]
+        except sqlite3.Error as error:
+            raise OSError(errno.EIO, str(error)) from error
         return True
 
     def cure(self) -> str:
