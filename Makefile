@@ -4,13 +4,20 @@ BIN := $(VENV)/bin
 # The pins are constraints here, so that the checkout itself can be installed as editable.
 INSTALL := grep == requirements.txt | $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints - --editable
 
-.PHONY: demo test lint requirements
+# Container images often set this. Every process that a test starts would then compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-postgres lint requirements
 
 demo: $(VENV)/.has-decided
 	@$(BIN)/decided demo
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# The store and the surfaces again, less what never reaches a database or only repeats a request in a browser.
+test-postgres: $(VENV)/.has-test
+	$(BIN)/pytest -n 2 --postgres tests/store tests/bot --ignore tests/bot/web/browser $(ARGS)
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -4,6 +4,8 @@ import json
 
 from dotenv import dotenv_values
 
+from tests.postgres import all_rows
+
 
 def write(folder, files):
     for name, content in files.items():
@@ -34,10 +36,12 @@ def contents(folder):
     return {path.name: path.read_text() for path in sorted(folder.iterdir())}
 
 
+def rows_in_postgres(home):
+    url = dotenv_values(home / ".env").get("DATABASE_URL")
+    return all_rows(url) if url else ""
+
+
 def in_database(home, words):
     """In SQLite's files, free pages and log included; or in any of PostgreSQL's rows."""
-    if url := dotenv_values(home / ".env").get("DATABASE_URL"):
-        from tests.postgres import all_rows
-
-        return words.lower() in all_rows(url).lower()
-    return any(words.lower().encode() in file.read_bytes().lower() for file in home.glob("decided.db*"))
+    kept = [rows_in_postgres(home).encode(), *(file.read_bytes() for file in home.glob("decided.db*"))]
+    return any(words.lower().encode() in each.lower() for each in kept)

@@ -51,6 +51,7 @@ def test_a_database_with_tables_of_unknown_origin_is_left_untouched(store):
     assert "decided_migration" not in backend().get_tables()
 
 
+@pytest.mark.sqlite
 def test_a_file_that_is_no_database_is_named_and_left_untouched(tmp_path):
     path = tmp_path / "decided.db"
     path.write_text("Not a database. " * 100)

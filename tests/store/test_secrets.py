@@ -6,6 +6,7 @@ from store.documents import load_document
 from store.domain import Draft
 from store.history import history
 from store.secrets import MASK, mask
+from tests.bot.files import in_database
 from tests.talk import OWNER, found, lines_found, records, said, take, talk
 
 # Joined here, so that no scanner takes this file for a leak.
@@ -54,5 +55,5 @@ def test_a_secret_reaches_neither_the_model_nor_the_disk(claude, store):
     claude.extracts("Rotate the token", tags=[TOKEN])
     take(store, talk(said("Ana", f"We rotate {TOKEN} today.", heading=TOKEN), title=f"About {TOKEN}"))
     assert records()[0].receipts[0].quote == f"We rotate {MASK} today."
-    assert TAIL not in repr(claude.requests)
+    assert TAIL not in repr(claude.requests) and not in_database(store.home, TAIL)
     assert not [path for path in store.home.rglob("*") if path.is_file() and TAIL.encode() in path.read_bytes()]

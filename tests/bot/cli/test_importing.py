@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.bot.files import rows_in_postgres
+
 TOKEN = "xoxb-" + "1234567890-1234567890123-" + "AbCdEfGhIjKlMnOpQrStUvWx"
 
 
@@ -104,7 +106,7 @@ def test_a_secret_reaches_neither_the_store_nor_the_model_nor_an_export(claude, 
     cli.add(f"Revoke {TOKEN}", None, "--tags", TOKEN)
     cli("export", "adr", tmp_path / "adr")
 
-    for kept in (text_in(home), json.dumps(claude.requests), text_in(tmp_path / "adr")):
+    for kept in (text_in(home) + rows_in_postgres(home), json.dumps(claude.requests), text_in(tmp_path / "adr")):
         assert "We rotate the token" in kept
         assert TOKEN[-24:].lower() not in kept.lower()
 
