@@ -18,7 +18,7 @@ from store.returning import bring_back, edits_in, origin_of
 from store.revisions import follow_document, settle
 from store.secrets import mask, masked
 from store.statements import insert, select
-from store.tables import DocumentRow, PassageRow
+from store.tables import DocumentRow, PassageRow, RecordRow
 from store.tombstones import digest, export_key, is_buried, text_grave, without_erased, wording_grave
 
 _COLUMNS = [field.name for field in fields(Document) if hasattr(DocumentRow, field.name)]
@@ -165,6 +165,8 @@ def _write(row: DocumentRow | None, document: Document) -> DocumentRow:
     values: dict[str, Any] = {name: getattr(document, name) for name in _COLUMNS}
     values |= {"copy_hash": _copy_hash(document), "content_hash": _content_hash(document)}
     values |= {"id": document_id(document.key), "is_record": bool(document.stated), "stored_at": now()}
+    if not document.stated:  # Once all of it is erased, what is left must not show in a list or a count.
+        values["withheld"] = not (document.passages or (row and select(RecordRow, document=row.number)))
     if row is None:
         row = insert(DocumentRow, **values)
     else:

@@ -73,7 +73,7 @@ class DocumentRow(GuardedRow):
     entry = JsonField()
     for_model = BooleanField()
     is_record = BooleanField()  # An ADR file or typed text.
-    withheld = BooleanField(default=False)  # It is a record, and that was dismissed.
+    withheld = BooleanField(default=False)  # It is a record that was dismissed, or all of it was erased.
     copy_hash = TextField()  # Of all that is stored.
     content_hash = TextField()  # Of what an extractor reads.
     read_hash = TextField(null=True)

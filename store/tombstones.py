@@ -78,6 +78,9 @@ def without_erased(document: Document) -> Document | None:
     if noted:
         kept = tuple(left for passage in kept if (left := _without_sentences(passage, buried)).text)
 
+    if not kept:
+        return replace(document, passages=(), title=document.ref, topics=())
+
     def says_title(passages: Sequence[Passage]) -> bool:
         return any(document.title in " ".join(passage.text.split()) for passage in passages)
 

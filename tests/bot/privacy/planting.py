@@ -1,0 +1,82 @@
+"""A store with open records, and closed ones that are tied to them in every way that could betray them."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from bot.actions.capture import Origin, add
+from bot.actions.extracting import read_key
+from bot.actions.review import dismiss
+from store import queue
+from store.domain import Draft, Kind, Relation, Sensitivity, document_id
+from store.entities import add_entity, add_observation
+from store.forgetting import forget
+from store.lessons import start_item
+from store.linking import link, suggest
+from store.trust import Observation
+from tests.fakes.claude import decision
+from tests.talk import AGENT, OWNER, records, said, take, talk
+
+CLOSED = ("private", "confidential", "dismissed", "forgotten")
+ABSENT = "0badc0de-0000-4000-8000-000000000000"
+DAY = "2026-01-05T10:00:00+00:00"
+
+
+@dataclass(frozen=True)
+class Target:
+    """Something closed, to ask for by its ids. In a store without it, they belong to nothing."""
+
+    record: str = ABSENT
+    lesson: str = ABSENT
+    document: str = ABSENT[:8]
+    job: str = "none"
+
+
+def marker(kind):
+    """It is in no question, so only the store can have said it."""
+    return f"okapi{kind}"
+
+
+def plant_open(settings, channel):
+    """Gives two records: one for closed ones to supersede, and one for them to conflict with."""
+    add_entity(AGENT, "Acme", "supplier")
+    origin = Origin(channel=channel)
+    _memories(settings, "Acme bills by the month", origin)
+    return [_decision(settings, f"Acme billing {rule}", origin) for rule in ("runs on MySQL", "closes on Fridays")]
+
+
+def plant_closed(settings, claude, kind, channel, superseded, rival):
+    word = marker(kind)
+    sensitivity = Sensitivity(kind if kind in tuple(Sensitivity) else "public")
+    origin, text = Origin(word, word, sensitivity, channel), f"Acme billing moves to Postgres, zebra {word}"
+    record = _decision(settings, text, origin, tags=("billing", word), revisit_on="2020-01-01")
+    link(OWNER, record.id, superseded.id, Relation.SUPERSEDES)
+    suggest(record.id, rival.id, Relation.CONFLICTS)
+    planted = [record, *_memories(settings, text, origin)]
+    if kind != "dismissed":  # Dismissing a record leaves its conversation as open as it was.
+        claude.answers({"decisions": [decision(f"Said {word}", [("statement", 1, text), ("assent", 2, "Agreed")])]})
+        thread = talk(said(word, text), said("Ben", f"Agreed {word}"), key=f"slack:{channel}:{word}", title=word)
+        take(
+            settings, replace(thread, source="slack", sensitivity=sensitivity, channel=channel, topics=(word,), at=DAY)
+        )
+        planted += [each for each in records() if each.title == f"Said {word}"]
+        link(OWNER, planted[-1].id, rival.id, Relation.DUPLICATES)
+    if kind == sensitivity:
+        claude.fails(400)
+        [failed] = take(settings, talk(said(word, text), key=word, sensitivity=sensitivity, channel=channel)).documents
+        assert queue.find_job(read_key(failed)).state == "failed"
+    for each in planted if kind != sensitivity else ():
+        (dismiss if kind == "dismissed" else forget)(OWNER, each.id)
+    return Target(record.id, planted[1].id, document_id(planted[-1].sources[0].key), word)
+
+
+def _decision(settings, text, origin, **fields):
+    draft = Draft(title=text, decision=text, files=("src/billing/*",), decided_at=DAY, commit="c0ffee1", **fields)
+    return add(settings, AGENT, draft, origin)
+
+
+def _memories(settings, text, origin):
+    at = datetime.fromisoformat(DAY)
+    lesson, seen = (_decision(settings, text, origin, kind=kind) for kind in (Kind.CONVENTION, Kind.OBSERVATION))
+    start_item(lesson.id, 0.9, datetime.now(UTC))
+    add_observation(seen.id, "Acme", Observation(occurred_at=at, financial_impact=-9000, sentiment=-1))
+    return [lesson, seen]

@@ -1,0 +1,123 @@
+"""How to try each tool, route, command and Slack task. A probe that names a field of `Target` is run for each."""
+
+QUESTION = "acme billing postgres zebra"
+TEXT = "Acme billing moves to Postgres, zebra"  # Nearly what the closed records say, so that they are its neighbours.
+FILE = "src/billing/rates.py"
+
+TOOLS = {
+    "query_context": [
+        {"query": QUESTION, "limit": 50},
+        {"query": "zebra"},
+        {"query": QUESTION, "scopes": "no_restriction"},
+    ],
+    "get_context": [{}, {"scope": FILE}],
+    "get_decision": [{"id": "{record}"}, {"id": "{superseded}"}, {"id": "{rival}"}],
+    "list_decisions": [{"limit": 50}, {"tag": "billing"}, {"kind": "observation"}],
+    "memory_stats": [{}],
+    "search_context": [{"query": QUESTION, "max_lines": 40}, {"query": "zebra"}],
+    "get_source": [{"id": "{document}"}],
+    "list_sources": [{}],
+    "list_entities": [{}],
+    "get_briefing": [{"entity": "Acme", "decision_type": "billing"}],
+    "context_export": [{"path": "all.context.json"}],
+    "context_share": [{"recipient": "ben"}],
+    "update_outcome": [{"id": "{record}", "outcome": "Fine"}],
+    "mark_useful": [{"id": "{lesson}"}],
+    "project_forget": [{"id": "{lesson}"}],
+    "capture_decision": [{"title": TEXT, "context": "", "decision": TEXT, "reasoning": ""}],
+    "ingest_content": [{"content": TEXT}],
+    "ingest_context": [{"text": TEXT}],
+    "record_lesson": [{"lesson": TEXT, "scope": "src/billing/*"}],
+    "project_store": [{"content": TEXT}],
+    "consolidate": [{}],
+    "graduate": [{}],
+    "add_entity": [{"name": "Acme", "type": "supplier"}],
+    "add_memory": [{"entity": "Acme", "text": TEXT}],
+    "context_init": [{}],
+    "context_commit": [{"type": "decision", "summary": TEXT, "reasoning": "Locks", "commit_sha": "pending"}],
+    "context_finalize": [{}],
+    "context_import": [{"source": "all.context.json"}],
+}
+
+_RECORDS = [{"record_id": "{record}"}, {"record_id": "{superseded}"}, {"record_id": "{rival}"}]
+_PAIRS = [{"record_id": "{record}", "other": "{rival}"}, {"record_id": "{rival}", "other": "{record}"}]
+ROUTES = {
+    "GET /api/openapi.json": [{}],
+    "GET /api/records": [{}, {"status": "superseded"}, {"status": "accepted"}, {"scopes": "no_restriction"}],
+    "GET /api/records/{record_id}": _RECORDS,
+    "GET /api/ask": [{"q": QUESTION, "limit": 50}, {"q": "zebra"}],
+    "POST /api/why": [{"paths": [FILE]}],
+    "GET /api/entities": [{}],
+    "GET /api/memories/{entity:path}": [{"entity": "Acme"}],
+    "POST /api/context": [{"entity": "Acme"}],
+    "GET /api/context/dashboard": [{}],
+    "GET /healthz": [{}],
+    "GET /sign-in": [{}],
+    "GET /": [{}, {"q": QUESTION}, {"q": QUESTION, "within": "lines"}, {"scope": "no_restriction"}],
+    "GET /timeline": [{}],
+    "GET /review": [{}],
+    "GET /records/{record_id}": _RECORDS,
+    "GET /records/{record_id}/adr": _RECORDS,
+    "GET /records/{record_id}/edit": _RECORDS,
+    "GET /records/{record_id}/supersede": _RECORDS,
+    "GET /sources": [{}],
+    "GET /sources/{which}": [{"which": "{document}"}],
+    "GET /entities": [{}],
+    "GET /entity": [{"name": "Acme", "about": "billing"}],
+    "POST /records/{record_id}/edit": [{"record_id": "{record}", "status": "accepted"}],
+    "POST /records/{record_id}/confirm": _RECORDS[:1],
+    "POST /records/{record_id}/dismiss": _RECORDS[:1],
+    "POST /records/{record_id}/outcome": [{"record_id": "{record}", "outcome": "Fine"}],
+    "POST /records/{record_id}/supersede": _PAIRS,
+    "POST /records/{record_id}/accept": _PAIRS,
+    "POST /records/{record_id}/unlink": _PAIRS,
+    "POST /sources/retry": [{"job": "{job}"}],
+    "POST /sources": [{"text": TEXT}],
+    "POST /api/entities": [{"name": "Acme", "type": "supplier"}],
+    "POST /api/memories": [{"entity": "Acme", "text": TEXT}],
+    "POST /sign-in": [{"token": "wrong"}],
+    "POST /sign-out": [{}],
+}
+
+COMMANDS = {
+    "ask": [[QUESTION, "--limit", "50"], ["zebra", "--json"]],
+    "why": [[FILE]],
+    "search": [[QUESTION]],
+    "list": [["--all", "--json"], ["--status", "superseded"], ["--kind", "observation"]],
+    "show": [["{record}"], ["{superseded}"], ["{rival}", "--json"]],
+    "sources": [[]],
+    "stats": [[]],
+    "review": [["--json"], ["--accept", "{record}", "{rival}"], ["--decline", "{rival}", "{record}"]],
+    "export adr": [["adr"], ["all-adr", "--scopes", "no_restriction"]],
+    "export context": [["out.json"], ["all.json", "--scopes", "no_restriction"]],
+    "graduate": [["--consolidate"]],
+    "confirm": [["{record}"]],
+    "dismiss": [["{record}"]],
+    "edit": [["{record}", "--title", "New"]],
+    "outcome": [["{record}", "Fine"]],
+    "supersede": [["{record}", "{rival}"], ["{rival}", "{record}"]],
+    "add": [["--title", TEXT, "--decision", TEXT]],
+    "ingest": [["--text", TEXT]],
+}
+
+# Each button's value. A form's button opens it; a task that it submits names the same record.
+BUTTONS = dict.fromkeys(
+    ("confirm", "confirm_all", "dismiss", "publish", "share", "edit", "outcome", "reason"), "{record}"
+)
+BUTTONS |= {"accept": "{record} {rival}", "decline": "{rival} {record}"}
+SLACK = {*BUTTONS, "text", "capture", "form", "watch"}
+
+# What the table leaves out, and why.
+FOR_THE_OPERATOR = "Whoever holds the database runs it, and it shows no record."
+UNPROBED = {
+    "GET /metrics": "It tells an operator's token about the queue and the spend, never about a record.",
+    "ANY /static": "Files that ship with the product.",
+    "ANY /mcp": "The tools go through it.",
+    **dict.fromkeys(("mcp", "serve"), "The tools and routes go through it."),
+    **dict.fromkeys(("backup", "copy", "forget"), "It takes in the whole store on purpose."),
+    **dict.fromkeys(("demo", "worker", "jobs", "doctor", "sync", "reextract", "slack manifest"), FOR_THE_OPERATOR),
+    **dict.fromkeys(
+        (f"import {kind}" for kind in ("adr", "notes", "slack-export", "context", "github")), FOR_THE_OPERATOR
+    ),
+    **dict.fromkeys((f"token {verb}" for verb in ("create", "list", "revoke")), FOR_THE_OPERATOR),
+}

@@ -1,0 +1,104 @@
+"""Each kind of viewer runs the probes that are open to them, and yields all that they were shown."""
+
+import json
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from click.testing import CliRunner
+
+from bot.cli import main
+from bot.mcp import stdio_server
+from bot.schedule import DIGESTS_JOB, REVISITS_JOB
+from store import queue
+from store.tokens import Token, create_token
+from tests.bot.privacy import probes
+from tests.bot.web.callers import bearer, call_tool
+from tests.bot.web.console.visitor import Visitor
+from tests.fakes.slack_blocks import Shown
+from tests.talk import AGENT
+
+
+@dataclass
+class World:
+    service: Any
+    slack: Any
+    connect: Any
+    channel: Any  # A public one.
+    targets: list[dict[str, str]]
+
+    def each(self, table):
+        for name, calls in table.items():
+            for call in map(json.dumps, calls):
+                aimed = re.search(r"\{(record|lesson|document|job)}", call)
+                for target in self.targets if aimed else self.targets[:1]:
+                    yield name, json.loads(re.sub(r"\{(\w+)}", lambda field, ids=target: ids[field[1]], call))
+
+
+def over_stdio(world):
+    agent = world.connect(stdio_server(world.service.settings, AGENT, "all"))
+    yield "memory://context", agent.read("memory://context")
+    for name, arguments in world.each(probes.TOOLS):
+        yield name, agent.portal.call(agent.client.call_tool, name, arguments).content[0].text
+    yield from _files()
+
+
+def over_http(world, scopes="", person=None, valid=True):
+    url, slack_user = world.service.url, person and world.slack.user(person).id
+    secret = create_token(Token("probe", scopes, True, slack_user=slack_user)) if valid else "wrong"
+    visitor = Visitor(url, secret)
+    for route, fields in world.each(probes.ROUTES):
+        method, path = route.split()
+        path = re.sub(r"\{(\w+)[:\w]*}", lambda name, fields=fields: fields.pop(name[1]), path)
+        as_form = {"data": fields | {"proof": visitor.proof}}
+        sent = {"params": fields} if method == "GET" else {"json": fields} if "/api/" in path else as_form
+        response = visitor.http.request(method, path, headers=bearer(secret), follow_redirects=True, **sent)
+        assert response.status_code not in (405, 422, 500), response.text
+        # What Claude has cost is the operator's business, whatever it read.
+        yield route, f"{response.status_code} {re.sub('(?s)Spend on Claude.*?</dl>', '', response.text)}"
+    for name, arguments in world.each(probes.TOOLS):
+        yield name, call_tool(url, secret, name, **arguments).text
+
+
+def on_the_command_line(world, scopes=None):
+    for name, words in world.each(probes.COMMANDS):
+        result = CliRunner().invoke(
+            main, [*name.split(), *words], env={"DECIDED_SCOPES": scopes}, catch_exceptions=False
+        )
+        assert result.exit_code != 2, result.output
+        yield name, f"{result.exit_code} {re.sub('(?m)^Claude.*', '', result.output)}"
+    yield from _files()
+
+
+def in_slack(world, person, **kind):
+    slack, channel, user = world.slack, world.channel, world.slack.user(person, **kind)
+
+    def shown(act, *arguments, **fields):
+        before = len(slack.shown)
+        delivery = act(*arguments, **fields)
+        world.service.finish_jobs(failing=any(job.state == "failed" for job in queue.open_jobs()))
+        if hasattr(delivery, "reply"):
+            delivery.reply()
+        return json.dumps([each.payload for each in slack.shown[before:] if each.user in (None, user.id)])
+
+    for question in (probes.QUESTION, "zebra"):
+        yield "/decided", shown(slack.command, user, f"/decided {question}", channel)
+    yield "home", shown(slack.open_home, user)
+    yield "search", shown(slack.enter, user, slack.views[-1], "search", probes.QUESTION)
+    for action, value in world.each({action: [value] for action, value in probes.BUTTONS.items()}):
+        button = {"type": "button", "action_id": action, "value": value, "text": {"text": action}}
+        yield action, shown(slack.click, user, Shown("response", {"blocks": [button]}, channel.id, user.id), action)
+    yield "watch", shown(slack.command, user, "/decide watch", channel)
+    yield "text", shown(slack.command, user, f"/decide {probes.TEXT}", channel)
+    yield "capture", shown(channel.post(user, f"{probes.TEXT}!").react, user, "brain")
+    slack.command(user, "/decide", channel)
+    yield "form", shown(slack.submit, user, slack.views[-1], title=probes.TEXT, decision=probes.TEXT)
+    for job in (DIGESTS_JOB, REVISITS_JOB):
+        yield job, shown(queue.enqueue, queue.Job(kind=job, key=job, label=job, payload={"due": time.time()}))
+
+
+def _files():
+    written = [path for path in Path().rglob("*") if path.is_file() and ".git" not in path.parts]
+    yield from ((path.parent.name, path.name + path.read_text()) for path in sorted(written))

@@ -1,0 +1,39 @@
+"""A person at the console, without a browser."""
+
+import html
+import re
+
+import httpx2
+
+
+class Visitor:
+    def __init__(self, url, secret):
+        self.http = httpx2.Client(base_url=url, verify=False, trust_env=False, timeout=60)
+        self.signed_in = self.http.post("/sign-in", data={"token": secret})
+        self.proof = fields_in(self.http.get("/entities").text).get("proof", "")
+
+    def read(self, path, status=200, **query):
+        response = self.http.get(path, params=query or None)
+        assert response.status_code == status, response.text
+        return response.text
+
+    def post(self, path, files=None, **fields):
+        return self.http.post(path, data={"proof": self.proof} | fields, files=files)
+
+    def do(self, path, **fields):
+        """Gives the page that follows."""
+        response = self.post(path, **fields)
+        assert response.status_code == 303, response.text
+        return self.read(response.headers["location"])
+
+    def form(self, path):
+        return fields_in(self.read(path))
+
+
+def fields_in(page):
+    patterns = (
+        r'<input [^>]*name="(\w+)" value="([^"]*)"',
+        r'(?s)<textarea name="(\w+)"[^>]*>(.*?)</textarea>',
+        r'(?s)<select name="(\w+)">.*?<option value="([^"]*)" selected',
+    )
+    return {name: html.unescape(value) for pattern in patterns for name, value in re.findall(pattern, page)}
