@@ -77,7 +77,10 @@ def _load(name: str) -> Model | None:
 
 
 def _fetched(name: str, file: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     cached = try_to_load_from_cache(name, file)  # Unlike a download, this asks no server whether it is current.
-    return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+    if isinstance(cached, str):
+        return Path(cached)
+    get_hf_file_metadata(hf_hub_url(name, file))  # Offline this fails at once. A download retries, aloud, for 23 s.
+    return Path(hf_hub_download(name, file))

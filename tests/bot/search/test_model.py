@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -43,10 +44,13 @@ def test_a_folder_without_a_model_is_named(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("name", "cause"), [("off", "switched off"), ("", "is not available")])
 def test_offline_or_switched_off_it_uses_keywords_and_says_so_once(cli, tmp_path, name, cause):
     cli.add("Bill monthly")
-    env = os.environ | {"DECIDED_EMBEDDINGS": name, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    env = os.environ | {"DECIDED_EMBEDDINGS": name, "HF_HUB_CACHE": str(tmp_path)}
     command = [Path(sys.executable).with_name("decided"), "ask", "billing"]
 
-    asked = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        env["HF_ENDPOINT"] = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        asked = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
 
     assert "Bill monthly" in asked.stdout
     [warning] = asked.stderr.splitlines()
