@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from store.search.pool import Pool, Scores
+from store.search.pool import Pool, Postings, Scores
 from store.search.spelling import forms
 from store.search.terms import terms, token_terms, tokens
 
@@ -27,14 +27,22 @@ def match_keywords(pool: Pool, question: str, is_word: Callable[[str], bool]) ->
     scores, weights, most = np.zeros_like(pool.lengths), dict[str, float](), 0.0
     for term in telling[:MOST_TERMS]:
         found = forms(pool, asked[term] if len(token_terms(asked[term])) == 1 else term, term, is_word)
-        counts = np.zeros_like(scores)
-        for form, share in found.items():
-            having, times = pool.postings(form)
-            counts[having] += share * times
-        numbers = np.flatnonzero(counts)
+        numbers, counts = _occurrences(pool, found)
         weight = pool.rarity(len(numbers))
         damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * pool.lengths[numbers])
-        scores[numbers] += weight * counts[numbers] / (counts[numbers] + damping)
+        scores[numbers] += weight * counts / (counts + damping)
         weights |= dict.fromkeys(found, weight)
         most += weight
     return KeywordMatch(scores / np.float32(most or 1), weights)
+
+
+def _occurrences(pool: Pool, shares: dict[str, float]) -> Postings:
+    """Of a word in all its forms."""
+    if list(shares.values()) == [1]:
+        return pool.postings(*shares)
+    counts = np.zeros_like(pool.lengths)
+    for form, share in shares.items():
+        having, times = pool.postings(form)
+        counts[having] += share * times
+    numbers = np.flatnonzero(counts > 0).astype(np.int32)
+    return numbers, counts[numbers]

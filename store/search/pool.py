@@ -1,6 +1,7 @@
 """The rows that one search may return. Rows outside it move no score, so a ranking betrays nothing hidden."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -22,22 +23,22 @@ FEWEST_ROWS = 20  # In a smaller pool, every word that it has at all would seem 
 class Pool:
     shelf: Shelf
     generation: int
-    lengths: Scores  # Relative to the mean; 0 for a row that is not in the pool.
+    lengths: Scores  # Relative to the mean; 0 for a row that is not in the pool, and at the end for all later ones.
     size: int
 
     @classmethod
     def of(cls, shelf: Shelf, generation: int, where: Any) -> "Pool":
         found = tuples(shelf.rows.select(shelf.rows.number, shelf.rows.length).where(where))
         rows = np.array(found, dtype=np.int64).reshape(-1, 2)
-        lengths = np.zeros(rows[:, 0].max(initial=0) + 1, dtype=np.float32)
+        lengths = np.zeros(rows[:, 0].max(initial=0) + 2, dtype=np.float32)
         if len(rows):
             lengths[rows[:, 0]] = (rows[:, 1] + 1) / (rows[:, 1] + 1).mean()
         return cls(shelf, generation, lengths, len(rows))
 
     def postings(self, term: str) -> Postings:
-        numbers, counts = _postings(backend(), self.shelf.index, self.generation, term)
-        inside = self.lengths.take(numbers, mode="clip") * (numbers < len(self.lengths)) > 0
-        return numbers[inside], counts[inside]
+        numbers, counts = _index(backend(), self.shelf.index, self.generation)(term)
+        inside = self.lengths.take(numbers, mode="clip") > 0
+        return (numbers, counts) if inside.all() else (numbers[inside], counts[inside])
 
     def rarity(self, rows_with_term: int) -> float:
         return math.log(1 + (max(self.size, FEWEST_ROWS) - rows_with_term + 0.5) / (rows_with_term + 0.5))
@@ -51,9 +52,14 @@ def best(scores: Scores, limit: int) -> list[int]:
     return found
 
 
-@lru_cache(maxsize=256)
-def _postings(store: Backend, index: str, _generation: int, term: str) -> Postings:
-    numbers, counts = np.unique(
-        np.fromstring(store.occurrences(index, term), dtype=np.int32, sep=","), return_counts=True
-    )
-    return numbers, counts.astype(np.float32)
+@lru_cache(maxsize=2)
+def _index(store: Backend, index: str, _generation: int) -> Callable[[str], Postings]:
+    """Each term is read once between writes: an import searches for the neighbours of every record."""
+
+    @lru_cache(maxsize=20_000)
+    def postings(term: str) -> Postings:
+        occurrences = np.fromstring(store.occurrences(index, term), dtype=np.int32, sep=",")
+        numbers, counts = np.unique(occurrences, return_counts=True)
+        return numbers, counts.astype(np.float32)
+
+    return postings
