@@ -16,7 +16,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
@@ -33,6 +32,7 @@ from store import database, migrations  # noqa: E402
 from store.adr_stamp import unstamped  # noqa: E402
 from store.search import embedding  # noqa: E402
 from tests.fakes.claude import FakeClaude  # noqa: E402
+from tests.reliability.children import renew_thread_pools  # noqa: E402
 
 PHASES = {
     "migration": (database, "migrate"),
@@ -42,6 +42,7 @@ PHASES = {
     "export": (exporting, "export_adrs"),
 }
 NAMES = ["between phases", *PHASES]
+HANG_SECONDS = 300
 SAMPLE = ROOT / "bot/cli/sample"
 CONFIG = f"""
 sources = [
@@ -96,7 +97,8 @@ def forked(*commands: str, kill_in: str = "", after: float = 0) -> tuple[Counter
     phase[0] = 0
     if not (child := os.fork()):
         try:
-            embedding._threads = ThreadPoolExecutor(2)  # Neither threads nor connections survive a fork.
+            signal.alarm(HANG_SECONDS)
+            renew_thread_pools()  # Neither threads nor connections survive a fork.
             extracting._claude.cache_clear()
             for command in commands:
                 run(command)
@@ -110,7 +112,7 @@ def forked(*commands: str, kill_in: str = "", after: float = 0) -> tuple[Counter
         spent[doing], last = spent[doing] + now - last, now
         if doing == kill_in and spent[doing] >= after:
             os.kill(child, signal.SIGKILL)
-        time.sleep(0.001)
+        time.sleep(0.001 if kill_in else 0.005)
     if (code := os.waitstatus_to_exitcode(ended[1])) not in (0, -signal.SIGKILL):
         raise RuntimeError(f"A run ended with {code}.")
     return spent, NAMES[phase[0]] if code else None

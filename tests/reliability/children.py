@@ -2,6 +2,8 @@
 
 import multiprocessing
 import resource
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -13,12 +15,20 @@ FORK = multiprocessing.get_context("fork")
 SPARE_BYTES, CPU_SECONDS = 400 * 2**20, 10
 
 
+def renew_thread_pools():
+    """After a fork, a pool would wait for threads that only the parent has."""
+    for module in [module for name, module in sys.modules.items() if name.startswith("store.")]:
+        for pool in vars(module).values():
+            if isinstance(pool, ThreadPoolExecutor):
+                pool.__init__(2)
+
+
 class Child:
     def __init__(self, work, *arguments):
         if database.obj is not None:
             database.close()  # A connection must not cross a fork.
         self._answer, sender = FORK.Pipe(duplex=False)
-        self._process = FORK.Process(target=lambda: sender.send(work(*arguments)), daemon=True)
+        self._process = FORK.Process(target=lambda: (renew_thread_pools(), sender.send(work(*arguments))), daemon=True)
         self._process.start()
         sender.close()
 
