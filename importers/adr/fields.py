@@ -8,7 +8,7 @@ import yaml
 
 from importers.adr.blocks import Block, without_comments
 from importers.adr.sections import Section
-from importers.adr.statuses import status_in
+from importers.adr.statuses import is_menu, status_in
 from importers.adr.vocabulary import Part, part_named
 
 _LABELLED = re.compile(r"[\W_]*+([^:：|]{1,40}+)[:：]++(?!//)(.*)")
@@ -89,7 +89,15 @@ def _value_lines(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
         return ticked[-1:]
     unlabelled = (line for line in lines if not any(field.part for field in _on_line(*line)))
     values = [line for line in unlabelled if not line[1].startswith("|")]
-    return [line for line in values if status_in(line[1]) or not _RELATION.match(line[1])][:1]
+    if values and _is_aside(values[0][1]):
+        brief = (line for line in values if len(line[1].split()) < 4 or _RELATION.match(line[1]))
+        return [next((line for line in brief if status_in(line[1])), values[0])]
+    return values[:1]
+
+
+def _is_aside(line: str) -> bool:
+    """What may stand above a status: a tie to another ADR, a former status, or the template's advice."""
+    return not status_in(line) and bool(_RELATION.match(line) or line.startswith("~~") or is_menu(line))
 
 
 def labelled_fields(lines: list[tuple[int, str]]) -> Iterator[Field]:

@@ -51,7 +51,8 @@ class Header:
             *(found[1] for line in self.lines() if (found := _NOTICE.match(line))),
             *self.title_tags,
         ]
-        alone = [] if self.values(Part.STATUS) else list(filter(is_only_status, hints))
+        alone = [] if self.values(Part.STATUS) else [*filter(is_only_status, hints), *self._dated()]
+        alone = [line for line in alone if not re.match(r"(?i)\W*+review\b.*\d", line)]  # A day to look again.
         return next(filter(status_in, self.values(Part.STATUS) + badges + alone), "")
 
     def _history(self) -> list[str]:
@@ -59,8 +60,16 @@ class Header:
         entries = [line for line in lines if len(line) < 60 and date_in(line) and status_in(line)]
         return entries if len(entries) > 1 else []
 
+    def _dated(self) -> list[str]:
+        """Such as "Approved on 5 May 2024", wherever in the header."""
+        clauses = (clause for line in self.lines() for clause in re.split(r"[,;] (?=\D)", line))
+        said = ((clause, date.before, date.after) for clause in clauses if (date := first_mention(clause)))
+        return [clause for clause, *around in said if is_only_status(re.sub(r"\b(?:on|since)\b", "", " ".join(around)))]
+
     def status(self) -> Status:
         status = status_in(self.status_line())
+        if status is Status.ACCEPTED and not self._history() and Status.DEPRECATED in map(status_in, self._dated()):
+            return Status.DEPRECATED
         if not status and self.values(Part.STATUS):
             self.warnings.append("Its status was not understood. Write proposed, accepted, rejected or deprecated.")
         return status or Status.UNKNOWN

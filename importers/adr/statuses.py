@@ -9,12 +9,14 @@ from store.domain import Status
 _WORDS = {
     Status.ACCEPTED: r"""accept(?:ed|ee?|at[ao])|approved|adopt(?:ed|ee?)|implemented|implementable|agreed|decided|
         active|final|finali[sz]ed|done|completed?|resolved|ratified|published|committed|confirmed|amended|in.effect|
+        in.use|(?:current|stable)(?!\s\w)|
         akzeptiert|angenommen|beschlossen|entschieden|genehmigt|umgesetzt|approuvee?|validee?|aceptad[ao]|aprobad[ao]|
         aceit[ao]|aprovad[ao]|implementad[ao]|accettat[ao]|approvat[ao]|geaccepteerd|aanvaard|goedgekeurd|
         zaakceptowan\w|przyjet\w|accepterad|godkand|godkjent|godkendt|vedtatt|hyvaksytty|kabul|diterima|
         принят\w?|утвержден\w?|прийнят\w""",
     Status.PROPOSED: r"""propos(?:ed|al|ee?|t[ao])|draft|pending|review|reviewing|rfc|wip|open|discussion|provisional|
-        sketch|idea|in.progress|on.hold|deferred|postponed|awaiting|vorgeschlagen|vorschlag|entwurf|offen|brouillon|
+        sketch|idea|in.progress|on.hold|deferred|postponed|awaiting|submitted|consideration|
+        vorgeschlagen|vorschlag|entwurf|offen|brouillon|
         proposition|en.cours|propuest[ao]|borrador|pendiente|rascunho|pendente|bozza|voorgesteld|concept|
         proponowan\w|foreslagen|foreslatt|предложен\w?|черновик""",
     Status.REJECTED: r"""rejected|declined|withdrawn|abandoned|cancell?ed|refused|denied|abgelehnt|verworfen|rejetee?|

@@ -81,7 +81,7 @@ _NAMES = {
         durum, статус, ステータス, 状態, 状态, 狀態, 상태, trạng thái""",
     Part.DECIDED_ON: """decision date, date decided, decided, decided on, decided at, date of decision, date accepted,
         accepted on, approved on, approval date, entscheidungsdatum, date de décision, 決定日""",
-    Part.DATE: """date, date proposed, proposed on, proposal date, date published, published on,
+    Part.DATE: """date, adr date, date proposed, proposed on, proposal date, date published, published on,
         created, created on, created at, creation date, date created, start date, date started,
         revdate, datum, fecha,
         data, dato, päivämäärä, tarih, дата, 日付, 作成日, 日期, 날짜, 작성일, tanggal, ngày""",

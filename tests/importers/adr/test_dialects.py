@@ -49,6 +49,9 @@ def record(text, name="0007-use-postgres.md"):
         "# D-007 — Use Postgres\n\nDate started: 2024-03-15\n\n## Status\n\nAmends [2](0002-a.md)\n\nAccepted",
         '# Use Postgres\n\n!!! success "Accepted"\n\nDate: 2024-03-15',
         "#\xa0Use\xa0Postgres\n\nStatus:\xa0Accepted\nDate:\xa015\xa0March\xa02024",
+        "# Use Postgres\n\nDate: 2024-03-15\n\n## Status\n\n> Is it proposed, accepted or rejected?\n\nIn use",
+        "# Use Postgres\n\nDate: 2024-03-15\n\n## Status\n\n~~Proposed~~\n\nAccepted",
+        "---\ntitle: Use Postgres\n---\n# {{ page.title }}\n\n*Approved on 15 March 2024*",
         "# ADR-7\n\n## Title\n\nUse Postgres\n\n## Status\n\nProposed -> Accepted on 2024-03-15",
     ],
 )
@@ -182,3 +185,17 @@ def test_a_number_may_follow_the_name_of_its_series(name):
     found = record("# Database\n\n## What\n\nWe use Postgres.\n\n## Why\n\nRow locks.", name)
 
     assert (found.decision, found.reasoning) == ("We use Postgres.", "Row locks.")
+
+
+@pytest.mark.parametrize("parting", [", deprecated", "\n\nDeprecated on"])
+def test_a_later_deprecation_outweighs_the_acceptance(parting):
+    found = record(f"# Use Postgres\n\n## Status\n\nAccepted 2024-03-15{parting} 2025-01-20{BODY}")
+
+    assert (found.status, found.decided_at) == ("deprecated", "2024-03-15")
+
+
+@pytest.mark.parametrize(
+    "head", ["Review: 2025-01-20", "## Status\n\nAmends [2](0002-a.md)\n\nRejected ideas are listed below."]
+)
+def test_a_status_is_not_made_of_other_words(head):
+    assert record(f"# Use Postgres\n\n{head}{BODY}").status == "unknown"
