@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, time, timedelta
 
+from apscheduler.events import EVENT_JOB_ERROR
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from bot.actions.exporting import export_configured
@@ -17,6 +18,7 @@ from store.queue import Job, enqueue, forget_done
 EXPORT_JOB, TIDY_JOB = "export", "tidy"
 CATCH_UP_JOB, DIGESTS_JOB, REVISITS_JOB = "catch-up", "digests", "revisits"  # These are Slack's.
 DIGEST_AT = time(9)  # On Mondays; revisits are asked about at that time every day.
+AGAIN_AFTER = timedelta(minutes=1)  # When the database was away at an entry's time.
 
 
 @contextmanager
@@ -31,6 +33,10 @@ def scheduled(settings: Settings) -> Iterator[None]:
         (queue_daytime, (settings,), DIGEST_AT),
     ]:
         scheduler.add_job(function, "cron", arguments, hour=at.hour, minute=at.minute, next_run_time=datetime.now(UTC))
+    scheduler.add_listener(
+        lambda failed: scheduler.modify_job(failed.job_id, next_run_time=datetime.now(UTC) + AGAIN_AFTER),
+        EVENT_JOB_ERROR,
+    )
     scheduler.start()
     try:
         yield

@@ -63,6 +63,7 @@ def finish_jobs(settings: Settings) -> None:
 
 def work(settings: Settings) -> None:
     signals = _caught_signals()
+    _load_sdk(settings)
     with _working(settings) as worker:
         log.info("The worker is running.")
         _wait(signals, lambda: worker.alive)
@@ -70,6 +71,7 @@ def work(settings: Settings) -> None:
 
 def serve(settings: Settings, host: str, port: int, ready: Callable[[int], None] = lambda _port: None) -> None:
     signals = _caught_signals()
+    _load_sdk(settings)
     import uvicorn
 
     from bot.web import web_app
@@ -101,6 +103,12 @@ def _caught_signals() -> list[int]:
     for name in (signal.SIGTERM, signal.SIGINT):
         signal.signal(name, lambda number, _frame: caught.append(number))
     return caught
+
+
+def _load_sdk(settings: Settings) -> None:
+    if settings.anthropic_api_key:
+        # Left to the first job, this import would take seconds of the interpreter from requests and acknowledgements.
+        import anthropic.resources.messages  # noqa: F401
 
 
 def _wait(signals: list[int], alive: Callable[[], bool]) -> None:

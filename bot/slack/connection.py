@@ -17,9 +17,6 @@ from store.errors import DecidedError, TryAgain
 def connected(settings: Settings) -> Iterator[App | None]:
     """Gives the app if requests over HTTP can be verified, and so should be served."""
     app = bolt_app(settings)
-    if settings.anthropic_api_key:
-        # Left to the first capture, this import would take seconds of the interpreter from the acknowledgements.
-        import anthropic.resources.messages  # noqa: F401
     for_http = app if settings.slack_signing_secret else None
     if not settings.slack_app_token:
         yield for_http

@@ -14,6 +14,9 @@ from store.secrets import MASK
 
 MIGRATION_LOCK = 0xDEC1DED
 MOST_POSITIONS, MOST_LEXEMES = 255, 1000  # A tsvector keeps no more positions, and must stay under a megabyte.
+# Each end gives the other up after a minute. By default, a machine that vanished would keep the write lock for hours.
+KEEPALIVES: dict[str, Any] = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+LOCK_WAIT_MS = 90_000
 _QUOTED = re.compile(r"""(["']).*?\1""")
 
 
@@ -27,7 +30,11 @@ class Postgres(Backend, PostgresqlDatabase):
     def __init__(self, url: str) -> None:
         address = "postgresql://" + url.partition("://")[2]
         # Nothing is prepared on the server, which a connection pooler could not follow.
-        super().__init__(address, prefer_psycopg3=True, connect_timeout=10, prepare_threshold=None, keepalives_idle=30)
+        super().__init__(address, prefer_psycopg3=True, connect_timeout=10, prepare_threshold=None, **KEEPALIVES)
+
+    def _initialize_connection(self, conn: Any) -> None:
+        settings = {f"tcp_{name}": value for name, value in KEEPALIVES.items()} | {"lock_timeout": LOCK_WAIT_MS}
+        conn.execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
 
     def execute_sql(self, sql: str, params: Any = None) -> Any:
         # Text cannot hold a NUL here. None is ever stored, so one in a filter need only match nothing.

@@ -2,15 +2,18 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
+from bot import schedule
 from store import migrations, queue
 from store.backends import StoreUnavailable
 from store.database import backend, close_connection, connect, open_store, write_lock
 from store.errors import DecidedError
 from store.queue import Job
 from store.upkeep import faults
+from tests.fakes.slack_delivery import wait_for
 from tests.talk import found, records, typed
 
 
@@ -62,6 +65,12 @@ def test_of_many_that_queue_and_claim_at_once_one_gets_each_job(store):
     assert sorted(done) == list(range(20))
 
 
+def test_a_writer_does_not_wait_for_ever_behind_a_stuck_one(postgres, store, monkeypatch):
+    monkeypatch.setattr("store.backends.postgres.LOCK_WAIT_MS", 10)
+    with write_lock(), pytest.raises(StoreUnavailable, match="lock timeout"):
+        in_threads(1, lambda _: typed(store, "Use Redis"))
+
+
 @pytest.mark.parametrize("mode", ["fast", "immediate"])
 def test_work_goes_on_after_a_restart_and_what_was_half_done_is_undone(postgres, store, mode):
     with pytest.raises(StoreUnavailable), write_lock():
@@ -94,6 +103,20 @@ def test_a_failure_to_connect_does_not_show_the_password(password, tmp_path):
     with pytest.raises(DecidedError, match="DATABASE_URL") as raised:
         connect(f"postgresql://ana:{password}@/memory?host={tmp_path}")
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_night_is_queued_later_if_the_database_is_down_at_its_time(store, monkeypatch):
+    failures = [StoreUnavailable("The database failed.")]
+
+    def enqueue(job):
+        if failures:
+            raise failures.pop()
+        queue.enqueue(job)
+
+    monkeypatch.setattr(schedule, "enqueue", enqueue)
+    monkeypatch.setattr(schedule, "AGAIN_AFTER", timedelta(milliseconds=50))
+    with schedule.scheduled(store):
+        assert wait_for(lambda: queue.find_job(schedule.TIDY_JOB), 30)
 
 
 def test_a_long_and_repetitive_text_is_indexed_whole(store):
