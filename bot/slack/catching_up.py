@@ -77,4 +77,6 @@ def _missed_captures(team: Team, channel: str, top: Payload, since: float) -> No
             on_mention({**message, "channel": channel})
         for reaction in message.get("reactions") or ():
             if is_capture(team.settings, reaction["name"]) and not any(h.captured for h in holders(channel, [ts])):
-                queue_capture(f"missed:{channel}:{ts}", Asker(reaction["users"][0], channel), channel, ts)
+                people = (user for user in reaction["users"] if not ((who := team.reader.person(user)) and who.bot))
+                if user := next(people, None):
+                    queue_capture(f"missed:{channel}:{ts}", Asker(user, channel), channel, ts)

@@ -3,6 +3,8 @@
 from collections.abc import Container
 from dataclasses import replace
 
+from importers.extraction.marked.lines import sentences
+from importers.extraction.marked.marks import BECAUSE
 from importers.extraction.receipts import receipt_from
 from importers.typed import headline
 from store.domain import CAPTURE, Document, Draft, Passage, Reach, Review, Role, Status
@@ -43,10 +45,14 @@ def _accepted(draft: Draft, passage: Passage) -> Draft:
 
 
 def _as_stated(document: Document, passage: Passage) -> Draft:
+    given = "".join(BECAUSE.split(passage.text, maxsplit=1)[1:]).strip()
+    reason = sentences(given)[0].strip() if given else ""
+    quotes = ((Role.STATEMENT, passage.text), (Role.REASON, reason))
     return Draft(
         title=headline(passage.text),
         decision=passage.text,
+        reasoning=reason,
         decided_at=passage.at or document.at,
         extractor=CAPTURE,
-        receipts=(receipt_from(document, passage, Role.STATEMENT, passage.text),),
+        receipts=tuple(receipt_from(document, passage, role, quote) for role, quote in quotes if quote),
     )

@@ -87,6 +87,14 @@ def test_typed_text_is_confirmed_and_recorded_once(slack, service, eng, done, re
     assert slack.posted == [card] and "That is recorded" in again.text
 
 
+def test_a_typed_reason_is_not_asked_for_again(slack, service, eng, done, records):
+    service.start(ANTHROPIC_API_KEY="")
+    card = done(slack.command("ana", "/decide Billing moves to Postgres because we need row locks. Tell Ben.", eng))
+
+    assert "*Why:* we need row locks.\n" in card.text and "Nobody gave a reason" not in card.text
+    assert [(each.role, each.quote) for each in records()[0].receipts[1:]] == [("reason", "we need row locks.")]
+
+
 def test_what_a_guest_types_awaits_review(slack, eng, done, records):
     done(slack.command(slack.user("gus", guest=True), "/decide Ship on Tuesdays", eng))
     assert records()[0].review == "unreviewed"

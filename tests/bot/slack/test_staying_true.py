@@ -130,6 +130,35 @@ def test_catching_up_finds_captures(way, slack, eng, billing, downtime, records,
     assert len(records()) == len(slack.posted) == 1 and not on_disk("marmalade")
 
 
+def test_catching_up_finds_a_person_s_emoji_behind_a_bot_s(slack, eng, billing, downtime, records):
+    with downtime():
+        thread = billing(eng)
+        thread.react(slack.user("robot", bot=True), "brain")
+        thread.react("ana", "brain")
+    assert len(records()) == 1
+
+
+@pytest.mark.parametrize(("days", "found"), [(89, 1), (91, 0)])
+def test_catching_up_looks_back_ninety_days_for_threads(days, found, eng, watch, billing, downtime, records):
+    old = eng.post("ana", "Shall we move billing to Postgres?", at=time.time() - days * 86400)
+    watch(eng)
+    with downtime():
+        old.reply("ben", "Agreed.")
+    assert len(records()) == found
+
+
+def test_a_missed_emoji_on_an_older_message_counts_once_it_is_added_again(service, eng, billing, downtime, records):
+    thread = billing(eng)
+    with downtime():
+        thread.react("ana", "brain")
+    assert not records()
+
+    thread.unreact("ana", "brain")
+    thread.react("ana", "brain")
+    service.finish_jobs()
+    assert len(records()) == 1
+
+
 def test_catching_up_repeats_no_capture(slack, claude, service, eng, billing, downtime, done):
     with downtime():
         pass
