@@ -20,6 +20,7 @@ from typing import Any
 from slack_sdk import WebClient
 from slack_serving import Served, settle
 
+from bot.schedule import CATCH_UP_JOB
 from bot.slack.manifest import SCOPES
 from store.access import SYSTEM
 from store.domain import Record
@@ -117,7 +118,8 @@ def flows(served: Served, url: str) -> Iterator[tuple[str, bool]]:
 
     talk.ben.chat_delete(channel=talk.id, ts=talk.reply)
     talk.event(type="message", subtype="message_deleted", deleted_ts=talk.reply)
-    yield "a deleted reply leaves record and card", "advisory" not in str([talk.records(), talk.cards()])
+    erased = len(talk.cards()) == 1 and "advisory" not in str([talk.records(), talk.cards()])
+    yield "a deleted reply's words leave the record and its card", erased
 
     talk = Talk(served, url)
     yield "emoji on a reply", talk.react(talk.reply).captured()
@@ -144,5 +146,7 @@ if __name__ == "__main__":
                 print("ok  " if held else "FAIL", name)
                 passed.append(held)
             for job in settle():
-                print(f"The {job.kind} job failed: {job.error}")
+                unsupported = job.kind == CATCH_UP_JOB and "HTTP 404" in str(job.error)
+                print("skip catching up: the emulator has no users.conversations" if unsupported else f"FAIL {job}")
+                passed.append(unsupported)
     raise SystemExit(not all(passed))

@@ -23,6 +23,8 @@ class Served:
     def __init__(self, home: Path, settings: dict[str, str]) -> None:
         """Nothing is taken from the caller's own settings, so no real service or store is reached."""
         self._environment = {"PATH": os.environ["PATH"], "DECIDED_HOME": str(home), "DECIDED_EMBEDDINGS": "off"}
+        # The sweep at start reads captured threads again once they are quiet, which is not worth half an hour's wait.
+        self._environment["DECIDED_QUIET_MINUTES"] = "0"
         self._environment |= settings | {"SLACK_SIGNING_SECRET": SECRET}
         self._log = home / "serve.log"
         open_store(f"sqlite:///{home / 'decided.db'}")
