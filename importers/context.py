@@ -18,6 +18,7 @@ from store.tombstones import digest
 
 KINDS = (Kind.DECISION, Kind.CONSTRAINT, Kind.REJECTED_ALTERNATIVE, Kind.INSIGHT, Kind.TODO)
 NOTED = ("confidence", "parent_id", "references")  # A record has no field for these.
+DEEPEST = 100
 
 
 class Entry(BaseModel):
@@ -53,6 +54,12 @@ def parse(data: bytes) -> dict[str, Any]:
         raise DecidedError("It is not valid JSON. Look for a merge conflict in it.") from error
     if not (isinstance(content, dict) and isinstance(content.get("entries"), list)):
         raise DecidedError('It is not a context file: it has no list of "entries".')
+    level: list[Any] = [content]
+    for _ in range(DEEPEST):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise DecidedError(f"It is nested more than {DEEPEST} levels deep. Flatten it.")
     return content
 
 

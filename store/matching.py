@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 from store.search.terms import terms
@@ -16,9 +17,14 @@ class Statement:
     wordings: frozenset[str]  # Every quote that states or proposes it.
 
 
+@lru_cache(maxsize=4096)  # Every new quote is compared with every old one.
+def _terms_in(quote: str) -> frozenset[str]:
+    return frozenset(terms(quote))
+
+
 def overlap(one: str, other: str) -> float:
     """The share of the shorter text's terms that the longer one has."""
-    a, b = set(terms(one)), set(terms(other))
+    a, b = _terms_in(one), _terms_in(other)
     return len(a & b) / min(len(a), len(b)) if a and b else float(one == other)
 
 

@@ -32,7 +32,7 @@ def compare(settings: Settings, job: Job) -> None:
 
 
 def _relations(settings: Settings, job: Job, record: Record) -> list[tuple[Record, Relation]]:
-    claude = claude_for(settings) if _for_model(settings, record) else None
+    claude = claude_for(settings) if settings.anthropic_api_key and _for_model(settings, record) else None
     found = _nearest(
         settings if claude else None, f"{record.title}. {record.decision[:500]}", Filters(project=record.project)
     )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛′ʼ", "'") | dict.fromkeys("“”„‟″«»", '"') | dict.fromkeys("‐‑‒–—―−", "-") | {"…": "..."}
@@ -27,6 +28,7 @@ def find_quote(quote: str, text: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4)  # A long passage may be quoted for many decisions in a row.
 def _folded(text: str) -> tuple[str, list[int]]:
     """The text without what is forgiven, and where each of its characters came from."""
     characters: list[str] = []
