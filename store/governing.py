@@ -13,7 +13,7 @@ from store.access import Viewer, in_projects
 from store.domain import Reach, Record, Status
 from store.errors import DecidedError
 from store.filters import Filters, matching
-from store.records import NEWEST, current, records_numbered
+from store.records import NEWEST, current, records_numbered, with_successors
 from store.secrets import mask
 from store.tables import RecordRow, StandingRow
 
@@ -50,7 +50,8 @@ def governing(
         rows = rows.where(in_projects(RecordRow, frozenset({mask(project)})) | own)
     fits = _project_wide(rows, limit) if paths is None else _fitting(rows, paths)
     found = records_numbered(viewer, sorted(fits, key=fits.__getitem__, reverse=True)[: limit * 3])
-    holding = {each.id: each for each in (current(viewer, record) for record in found)}
+    known = with_successors(viewer, found)
+    holding = {each.id: each for each in (current(record, known) for record in found)}
     return [record for record in holding.values() if record.status in (Status.ACCEPTED, Status.UNKNOWN)][:limit]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -54,12 +54,22 @@ def find_record(viewer: Viewer, record_id: str) -> Record:
     return as_records(viewer, [find_row(viewer, record_id)])[0]
 
 
-def current(viewer: Viewer, record: Record) -> Record:
-    """The record that holds today in its place, as far as the viewer may know: itself, if nothing replaced it."""
+def with_successors(viewer: Viewer, records: Sequence[Record]) -> dict[str, Record]:
+    """By id, with all that replaced them or that they restate, as far as the viewer may know."""
+    known, asked = {record.id: record for record in records}, {record.id for record in records}
+    while wanted := {id for each in known.values() for id in (each.superseded_by, each.restates) if id} - asked:
+        rows = RecordRow.select().where(RecordRow.id.in_(sorted(wanted)), visible_records(viewer))
+        known |= {record.id: record for record in as_records(viewer, list(rows))}
+        asked |= wanted
+    return known
+
+
+def current(record: Record, known: Mapping[str, Record]) -> Record:
+    """The record that holds today in its place: itself, if nothing replaced it."""
     seen = {record.id}
-    while (onward := record.superseded_by or record.restates) and onward not in seen:
+    while (onward := record.superseded_by or record.restates) and onward in known and onward not in seen:
         seen.add(onward)
-        record = find_record(viewer, onward)
+        record = known[onward]
     return record
 
 

@@ -23,6 +23,7 @@ from store.tokens import Token, create_token
 
 SAMPLE = Path(__file__).parent / "sample"
 QUESTION = "Why do we keep billing jobs in Postgres instead of Redis?"
+PROJECTS = {"platform": ("#engineering", str(SAMPLE / "adr")), "product": (str(SAMPLE / "notes"),)}
 TEAM = Viewer("demo")
 
 
@@ -33,8 +34,9 @@ def demo_command(web: bool, port: int) -> None:
     """See it work on a fictional team; your store is not touched."""
     with tempfile.TemporaryDirectory(prefix="decided-demo-") as home:
         unset = dict.fromkeys(("database_url", "slack_bot_token", "url", "scopes"))
-        alone = {"home": Path(home), "sources": (), "exports": (), **unset}
+        alone = {"home": Path(home), "sources": (), "exports": (), "projects": PROJECTS, **unset}
         settings = opened(load_settings().model_copy(update=alone))
+        fill_memory(settings)
         _import(settings)
         _ask(settings)
         if web:
@@ -56,7 +58,6 @@ def _import(settings: Settings) -> None:
     with progress_bars() as progress:
         report = import_items(settings, items, Options(), progress)
     tell_troubles(settings, report)
-    fill_memory(settings)
     say(f"{counted(len(report.documents), 'document')} gave {counted(len(list_records(TEAM, Filters())), 'record')}.")
 
 

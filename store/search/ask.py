@@ -8,7 +8,7 @@ from store.backends import Backend
 from store.database import backend, generation
 from store.domain import Answer, Hit, Record
 from store.filters import Filters, matching
-from store.records import current, find_record, records_numbered
+from store.records import current, records_numbered, with_successors
 from store.search.excerpts import excerpts, stems
 from store.search.model import Model
 from store.search.pool import Pool
@@ -18,9 +18,9 @@ from store.search.shelves import RECORDS
 
 def ask(viewer: Viewer, model: Model | None, question: str, filters: Filters, limit: int = 5) -> Answer:
     ranking = rank(record_pool(viewer, filters), model, question, limit)
-    found = {
-        each.id: each for record in records_numbered(viewer, ranking.numbers) for each in _led(viewer, record, filters)
-    }
+    ranked = records_numbered(viewer, ranking.numbers)
+    known = with_successors(viewer, ranked)
+    found = {each.id: each for record in ranked for each in _led(record, known, filters)}
     hits = tuple(Hit(record, excerpts(record, ranking.weights)) for record in list(found.values())[:limit])
     return Answer(hits, ranking.confident and bool(hits), tuple(stems(ranking.weights)))
 
@@ -29,10 +29,10 @@ def record_pool(viewer: Viewer, filters: Filters) -> Pool:
     return _pool(backend(), generation(), replace(viewer, name=""), filters)
 
 
-def _led(viewer: Viewer, record: Record, filters: Filters) -> list[Record]:
+def _led(record: Record, known: dict[str, Record], filters: Filters) -> list[Record]:
     """A restatement stands for its original, and a superseded record follows the one that holds today."""
-    shown = find_record(viewer, record.restates) if record.restates else record
-    return [shown] if filters.status else [current(viewer, shown), shown]
+    shown = known.get(record.restates or "", record)
+    return [shown] if filters.status else [current(shown, known), shown]
 
 
 @lru_cache(maxsize=16)

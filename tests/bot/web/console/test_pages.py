@@ -1,0 +1,135 @@
+import pytest
+
+from bot.actions.capture import Origin, add
+from bot.actions.entities import NewMemory, add_memory
+from bot.actions.review import edit, supersede
+from bot.web.console.markup import markdown
+from store import queue
+from store.database import backend, write_lock
+from store.domain import Alternative, Draft, Relation
+from store.entities import add_entity
+from store.history import history
+from store.linking import suggest
+from store.records import find_record
+from tests.talk import AGENT, OWNER, records, said, take, talk, typed
+
+
+def test_receipts_stand_in_their_conversation(service, claude, ana):
+    claude.extracts("Use Postgres", statement="use Postgres", assent="Agreed")
+    chat = [said("Cleo", f"Small talk {n}") for n in range(5)]
+    take(service.settings, talk(*chat, said("Ana", "Let's use Postgres"), said("Ben", "Agreed")))
+    page = ana.read(f"/records/{records()[0].short_id}")
+    assert "<mark>use Postgres</mark>" in page and "<mark>Agreed</mark>" in page
+    assert "Small talk 3" in page and "Small talk 2" not in page
+
+
+def test_the_chain_runs_from_the_newest_to_the_oldest(service, ana):
+    old, middle, new = (typed(service.settings, f"Use {name}") for name in ("MySQL", "Mongo", "Postgres"))
+    ana.do(f"/records/{old.id}/supersede", other=middle.id)
+    ana.do(f"/records/{middle.id}/supersede", other=new.id)
+    chain = ana.read(f"/records/{old.id}").partition('class="chain"')[2]
+    assert chain.index("Postgres") < chain.index("Mongo") < chain.index("MySQL")
+    assert "superseded" in ana.read(f"/records/{old.id}/adr")
+    assert ana.post(f"/records/{new.id}/supersede", other=old.id).status_code == 403
+
+
+def test_saving_changes_only_what_was_edited(service, ana):
+    draft = Draft(title="Use Postgres", decision="One.\nTwo.", alternatives=(Alternative("a: b", "Slow.\nDear."),))
+    record = add(service.settings, OWNER, draft, Origin())
+    path = f"/records/{record.id}/edit"
+    form = {name: text.replace("\n", "\r\n") for name, text in ana.form(path).items()}
+    assert "Saved" in ana.do(path, **form | {"tags": "db, ops", "revisit_on": "2031-03-01"})
+    changes = {event.field for event in history(OWNER, record.id) if event.actor == "token console 0"}
+    assert changes == {"tags", "revisit_on"} and find_record(OWNER, record.id).tags == ("db", "ops")
+
+
+def test_a_refused_edit_comes_back_with_what_was_typed(service, ana):
+    record = typed(service.settings, "Use Postgres")
+    path = f"/records/{record.id}/edit"
+    form = ana.form(path) | {"context": "A long story"}
+    edit(OWNER, record.id, reasoning="Row locks")
+    refused = ana.post(path, **form)
+    assert "Someone changed this record" in refused.text and "A long story" in refused.text
+    assert find_record(OWNER, record.id).reasoning == "Row locks"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_uploaded_file_is_read_as_people_save_it(claude, ana, encoding):
+    claude.extracts("Freeze the schema", statement="freeze the café schema")
+    file = ("2026-03-02 weekly.txt", "Lena: We freeze the café schema.\r\nMo: Good.\r\n".encode(encoding))
+    assert "<mark>freeze the café schema</mark>" in ana.do("/sources", files={"file": file}, project="shop")
+    assert [(each.project, each.date) for each in records()] == [("shop", "2026-03-02")]
+
+
+def test_what_is_not_text_is_refused_by_name(ana):
+    assert "no text to read" in ana.post("/sources", text=" ").text
+    assert "not text" in ana.post("/sources", files={"file": ("a.png", bytes(range(256)) * 3 + b"\x81")}).text
+
+
+def test_a_failed_job_is_shown_and_can_be_retried(service, claude, ana):
+    claude.extracts("Ship it", statement="ship it")
+    claude.fails(400)
+    assert "has not been read yet" in ana.do("/sources", text="We ship it")
+    [job] = queue.open_jobs()
+    assert "1 job failed" in ana.read("/sources")
+    assert "failed or paused" not in ana.do("/sources/retry", job=job.label)
+    service.finish_jobs()
+    assert "Ship it" in ana.read("/") and "in 1 call" in ana.read("/sources")
+
+
+def test_a_line_opens_on_its_page_of_a_long_document(service, ana):
+    take(
+        service.settings,
+        talk(*(said("Ana", f"Remark {n}", key=str(n)) for n in range(449)), said("Ben", "Quokka", key="q")),
+    )
+    link = ana.read("/", q="quokka", within="lines").partition('<a href="/sources/')[2].partition("#")[0]
+    page = ana.read(f"/sources/{link}")
+    assert "Quokka" in page and "Page 3" in page and "Remark 399" not in page
+
+
+def test_markdown_gives_no_script_image_or_other_kind_of_link():
+    page = markdown(
+        "<script>x</script> ![a](https://a.example/i) [b](javascript:x) [c](mailto:c) [d](data:image/png;x)"
+    )
+    assert "<script" not in page and "<img" not in page and page.count("href") == 1
+
+
+def test_a_wrong_address_gets_a_page_that_says_so(ana):
+    assert "No record has that id" in ana.read("/records/ffff", 404)
+    assert "no page at this address" in ana.read("/nowhere", 404)
+    assert "Unknown scope" in ana.read("/", 400, scope="all")
+    assert "since" in ana.read("/", 422, since="March")
+
+
+def test_lists_are_paged_and_no_page_asks_more_of_the_store_as_they_grow(service, ana, monkeypatch):
+    settings, first = service.settings, typed(service.settings, "Billing rule")
+    asked, execute = [], backend().execute_sql
+    monkeypatch.setattr(
+        backend(), "execute_sql", lambda *given, **named: asked.append(given) or execute(*given, **named)
+    )
+
+    def grow(numbers):
+        with write_lock():
+            for n in numbers:
+                one, other, old = (typed(settings, f"Billing rule {n}{x}", viewer=AGENT) for x in "abc")
+                suggest(one.id, other.id, Relation.CONFLICTS)
+                supersede(OWNER, old.id, first.id)
+                edit(OWNER, other.id, revisit_on="2020-01-01")
+                add_entity(AGENT, f"Vendor {n}", "supplier")
+                add_memory(settings, AGENT, NewMemory(entity="Vendor 0", text=f"Late for order {n}"))
+
+    def queries(path):
+        ana.read(path)  # A search gathers its pool once after each write.
+        asked.clear()
+        ana.read(path)
+        return len(asked)
+
+    paths = ["/", "/?q=billing", "/?q=billing&within=lines", "/review", "/timeline", "/sources", "/entities"]
+    paths += [f"/records/{first.id}", f"/sources/{first.sources[0].id}", "/entity?name=Vendor+0&about=late"]
+    grow(range(1))
+    few = {path: queries(path) for path in paths}
+    grow(range(1, 30))
+    assert not [path for path in paths if not 0 < queries(path) <= few[path] + 5]  # Successors take one more round.
+    for path in ("/", "/review", "/timeline", "/sources", "/entities", "/entity?name=Vendor+0"):
+        assert 'rel="next"' in ana.read(path), path
+    assert ana.read("/", page=4).count('class="title"') == 91 - 75
