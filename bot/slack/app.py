@@ -35,6 +35,7 @@ def bolt_app(settings: Settings) -> App:
     try:
         # By default Bolt acknowledges first, and an event whose listener failed would be lost.
         app = App(
+            name="decided",  # Else Bolt reads the source of every frame on the stack to find one.
             client=team.client,
             signing_secret=settings.slack_signing_secret or "",
             process_before_response=True,

@@ -39,16 +39,14 @@ class Service:
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self._server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
-        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._server.run, args=([listener],), daemon=True).start()
         self._slack.deliver_to(f"{self.url}/slack/events")
 
     def stop(self):
         """What Slack sends from now on is lost."""
         self._slack.deliver_to(None)
         if self._server:
-            self._server.should_exit = True
-            self._thread.join()
+            self._server.should_exit = True  # Not waited for: uvicorn sleeps for up to 0.2 s on its way out.
             self._server = None
 
     def finish_jobs(self, *, failing=False):
