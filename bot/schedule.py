@@ -24,7 +24,11 @@ AGAIN_AFTER = timedelta(minutes=1)  # When the database was away at an entry's t
 @contextmanager
 def scheduled(settings: Settings) -> Iterator[None]:
     """Each entry also runs at start, which makes up for a night that was missed and repeats none that was not."""
-    scheduler = BackgroundScheduler(timezone=settings.timezone, job_defaults={"misfire_grace_time": None})
+    scheduler = BackgroundScheduler(
+        timezone=settings.timezone,
+        job_defaults={"misfire_grace_time": None},
+        executors={"default": {"type": "threadpool", "max_workers": 1}},  # Each thread keeps a database connection.
+    )
     entries = [(queue_night, (settings, source), source.at or settings.nightly) for source in settings.sources]
     for function, arguments, at in [
         *entries,
