@@ -1,10 +1,9 @@
 """What runs by the clock. The scheduler only queues jobs, keyed by date, so each runs once however many serve."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, time, timedelta
 
-from apscheduler.events import EVENT_JOB_ERROR
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from bot.actions.exporting import export_configured
@@ -12,7 +11,7 @@ from bot.actions.importing import Options
 from bot.actions.syncing import SYNC_JOB, failure_of, store_source
 from bot.settings import Settings, Source
 from store.erasing import expire_talk
-from store.errors import DecidedError
+from store.errors import DecidedError, TryAgain
 from store.queue import Job, enqueue, forget_done
 
 EXPORT_JOB, TIDY_JOB = "export", "tidy"
@@ -29,6 +28,13 @@ def scheduled(settings: Settings) -> Iterator[None]:
         job_defaults={"misfire_grace_time": None},
         executors={"default": {"type": "threadpool", "max_workers": 1}},  # Each thread keeps a database connection.
     )
+
+    def insist(function: Callable[..., None], *arguments: object) -> None:
+        try:
+            function(*arguments)
+        except TryAgain:
+            scheduler.add_job(insist, "date", (function, *arguments), run_date=datetime.now(UTC) + AGAIN_AFTER)
+
     entries = [(queue_night, (settings, source), source.at or settings.nightly) for source in settings.sources]
     for function, arguments, at in [
         *entries,
@@ -36,11 +42,9 @@ def scheduled(settings: Settings) -> Iterator[None]:
         (queue_upkeep, (settings,), settings.nightly),
         (queue_daytime, (settings,), DIGEST_AT),
     ]:
-        scheduler.add_job(function, "cron", arguments, hour=at.hour, minute=at.minute, next_run_time=datetime.now(UTC))
-    scheduler.add_listener(
-        lambda failed: scheduler.modify_job(failed.job_id, next_run_time=datetime.now(UTC) + AGAIN_AFTER),
-        EVENT_JOB_ERROR,
-    )
+        scheduler.add_job(
+            insist, "cron", (function, *arguments), hour=at.hour, minute=at.minute, next_run_time=datetime.now(UTC)
+        )
     scheduler.start()
     try:
         yield
