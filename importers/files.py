@@ -11,7 +11,7 @@ from importers.repository import repository_key, repository_of
 from store.errors import DecidedError
 
 MAX_FILE_BYTES = 100 * 2**20
-MAX_TEXT_BYTES = 5 * 2**20  # Of one document, which takes hundreds of times its size while it is parsed.
+MAX_TEXT_BYTES = 5 * 2**20  # Of one document, which takes about a hundred times its size while it is parsed.
 # In order of preference. A free choice among all code pages garbles the few accents of an English text.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]
 MESS_ALLOWED = 0.35  # By default, Markdown that is mostly links and symbols is too untidy to pass for UTF-8.

@@ -30,8 +30,8 @@ def faults() -> list[str]:
         except StoreUnavailable:
             found.append(f"{index} cannot be read")
         else:
-            found += [f"{index} lacks {missing:,} rows and has {stray:,} stray ones"] if missing or stray else []
-            found += [f"{table}vector lacks {lost:,} rows"] if lost else []
+            found += [f"{index} is out of step ({missing:,} missing, {stray:,} stray)"] if missing or stray else []
+            found += [f"{table} vectors are out of step ({lost:,} missing)"] if lost else []
     return found
 
 

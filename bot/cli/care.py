@@ -39,7 +39,7 @@ def backup_command(file: Path) -> None:
     """Write the whole store to one SQLite file, safely while serving."""
     settings = opened()
     back_up(file.absolute())
-    say(f"Wrote {file}. To restore, stop decided and put it in an empty {settings.home} as decided.db.")
+    say(f"Wrote {file}. To restore: stop decided, move {settings.home}/decided.db* away, copy it in as decided.db.")
 
 
 @click.command("copy")

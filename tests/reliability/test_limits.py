@@ -76,6 +76,11 @@ def test_a_file_past_a_limit_is_refused_and_its_neighbour_imported(cli, tmp_path
     assert len(cli.records()) == 1
 
 
+def test_a_context_file_holds_many_records_and_so_may_be_larger_than_a_text(cli, tmp_path):
+    write(tmp_path, {"a.json": json.dumps({"entries": [{"summary": "Keep backups"}]}) + " " * MAX_TEXT_BYTES})
+    assert "1 new" in cli("import", "context", tmp_path).stdout
+
+
 def test_a_word_list_of_any_depth_is_read(cli, tmp_path):
     item = b'<w:p><w:pPr><w:numPr><w:ilvl w:val="2000000000"/></w:numPr></w:pPr><w:r><w:t>Deep</w:t></w:r></w:p>'
     word(lambda: item)(tmp_path / "a.docx")
