@@ -15,7 +15,7 @@ from store.tombstones import export_key
 
 
 def origin_of(document: Document) -> RecordRow | None:
-    return RecordRow.get_or_none(RecordRow.id == document.export_of) if document.export_of else None
+    return RecordRow.get_or_none(RecordRow.id == masked(document.export_of)) if document.export_of else None
 
 
 def edits_in(document: Document, origin: RecordRow) -> dict[str, object]:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from peewee import Database, DatabaseError, IntegrityError, InterfaceError
 
-from store.errors import TryAgain
+from store.errors import DecidedError, TryAgain
 
 
 class StoreUnavailable(TryAgain):
@@ -86,6 +86,8 @@ class Backend(Database, ABC):
             yield
         except IntegrityError:
             raise
+        except UnicodeEncodeError as error:  # What is stored is cleaned first, so this was something to look for.
+            raise DecidedError("That is not valid text. Give it in UTF-8.") from error
         except (DatabaseError, InterfaceError, sqlite3.Error) as error:
             raise StoreUnavailable(f"The database failed: {self.cause(error)}. {self.cure()}") from error
 

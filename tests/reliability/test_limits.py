@@ -120,3 +120,7 @@ def test_a_question_is_answered_up_to_its_limit_and_refused_past_it(cli, command
     assert "Keep backups" in capped(command, longest)[1]
     code, output = capped(command, longest * 1000)
     assert code == 1 and "10,000 characters" in output
+
+
+def test_an_argument_that_is_not_text_is_refused_in_words(cli):
+    assert "UTF-8" in cli("token", "revoke", "caf\udce9", code=1).stderr

@@ -5,10 +5,10 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from bot.actions.importing import Options, import_items
+from bot.actions.importing import Options, finish_reading, store_items
 from importers.adr import AdrFile, read_files
 from importers.dates import date_in
 from importers.extraction.findings import Citation, Finding
@@ -49,7 +49,8 @@ def test_an_adr_has_a_title_and_quotes_its_own_file(text):
     [item] = read_files([AdrFile("file:/0001-use-it.md", "0001-use-it.md", text)])
     if isinstance(item, Document):
         assert item.stated.title.strip()
-        assert all(receipt.quote in text for receipt in item.stated.receipts)
+        tidied = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+        assert all(receipt.quote in tidied for receipt in item.stated.receipts)
 
 
 @seeded
@@ -63,6 +64,7 @@ def test_notes_and_captions_give_passages_that_the_marked_reader_quotes_truly(te
 
 @seeded
 @given(st.lists(texts.markdown, max_size=3))
+@example(["We agreed to ("])
 def test_the_marked_reader_quotes_any_messages_truly(said):
     marked_quotes_are_true(talk(*said))
 
@@ -93,9 +95,9 @@ def test_a_date_is_a_real_day_and_the_one_that_was_written(text, day, spelling):
 
 
 def is_stored_or_refused(store, kind, path):
-    with suppress(DecidedError):
-        report = import_items(store, read_path(kind, path), Options())
-        assert not [each for each in report.failed if "decided itself" in each.reason]
+    report = store_items(store, read_path(kind, path), Options())
+    finish_reading(store, report)
+    assert not [each for each in report.failed if "decided itself" in each.reason]
 
 
 ENTRY = {"id": "a", "type": "decision", "title": "A", "summary": "Use Postgres", "reasoning": "Locks", "tags": ["db"]}
@@ -107,6 +109,7 @@ MESSAGE |= dict.fromkeys(["user_profile", "bot_profile", "username"])
 
 @seeded
 @given(entry=spoiled(ENTRY), head=spoiled({"project": "shop", "version": "1.0"}))
+@example(entry=ENTRY | {"id": "\ud800"}, head={})
 def test_any_context_file_is_stored_or_refused(store, tmp_path, entry, head):
     is_stored_or_refused(store, "context", write(tmp_path, {"a.json": head | {"entries": [entry]}}))
 

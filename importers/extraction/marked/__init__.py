@@ -58,7 +58,7 @@ def _findings(before: list[Line], line: Line, after: list[Line]) -> Iterator[Fin
         stated = statements(line)
     for statement in stated:
         finding = _finding(line, statement, _reason(line, statement, after if statement is stated[-1] else []))
-        if not doubts.FORMALITY.search(finding.title):
+        if any(map(str.isalnum, finding.title)) and not doubts.FORMALITY.search(finding.title):
             yield finding
     if not stated:
         yield from carried_motions(before, line)
