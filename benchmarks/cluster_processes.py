@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -67,5 +68,6 @@ class Deployment:
 
 @contextmanager
 def deployment(model_seconds: float) -> Iterator[Deployment]:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Else the database would outlive a stopped run.
     with ExitStack() as stack:
         yield Deployment(stack, model_seconds)
