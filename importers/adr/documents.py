@@ -89,7 +89,7 @@ def _title(heading: Block | None, header: Header, name: str, stamp: Stamp | None
     if stamp and shown:
         return re.sub(r"^\d++\. ", "", shown) if stamp.format == "nygard" else shown
     shown = re.sub(r" \{ ?#[\w-]++ ?\}$", "", shown)  # An anchor.
-    shown = "" if re.fullmatch(r"\{\{.*title.*\}\}|<%=.*%>", shown) and header.values(Part.TITLE) else shown
+    shown = "" if re.fullmatch(r"\{\{(?>.*?title).*\}\}|<%=.*%>", shown) and header.values(Part.TITLE) else shown
     given = [" ".join(value.split()) for value in header.values(Part.TITLE)]
     titles = [shown, *given] if heading and heading.level == 1 else [*given, shown]
     return next(filter(None, (without_number(title, name) for title in titles)), title_from(name))
