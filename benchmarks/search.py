@@ -57,7 +57,7 @@ def on_adrs(options: argparse.Namespace, scratch: Path) -> None:
     columns = measure(contenders, questions)
     report(f"{len(rows)} ADR files, {len(questions)} questions", columns)
     for name in list(columns)[2:]:
-        for figure in ("median query, ms", "import, s", "peak memory serving, MB"):
+        for figure in ("median query, ms", "import, s", "import, CPU s", "peak memory serving, MB"):
             ratio(figure, name, "decided", columns)
 
 
@@ -98,7 +98,7 @@ def report(title: str, columns: dict[str, Figures]) -> None:
 
 def ratio(figure: str, over: str, under: str, columns: dict[str, Figures]) -> None:
     above, below = columns[over][figure], columns[under][figure]
-    print(f"{figure.partition(',')[0]}: {over} / {under} = {above / below:.2f}", flush=True)
+    print(f"{figure}: {over} / {under} = {above / below:.2f}", flush=True)
 
 
 def main() -> None:

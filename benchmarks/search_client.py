@@ -88,7 +88,10 @@ class Contender:
 
 
 def run_import(command: Command, settings: Mapping[str, str]) -> dict[str, float]:
-    start, process = time.perf_counter(), Process(command, settings)
+    return finish_import(time.perf_counter(), Process(command, settings))
+
+
+def finish_import(start: float, process: Process) -> dict[str, float]:
     megabytes = process.finish()
     seconds = time.perf_counter() - start
     return {"import, s": seconds, "import, CPU s": process.cpu_seconds, "peak memory importing, MB": megabytes}

@@ -3,9 +3,10 @@
 import json
 import re
 import time
+from functools import partial
 from pathlib import Path
 
-from search_client import WARM_UP, Contender, Process, Server
+from search_client import WARM_UP, Contender, Process, Server, finish_import
 
 # It calls a method that tokenizers 1.0 no longer has.
 PACKAGES = ("mcp-memory-service[sqlite]==12.4.0", "tokenizers<1")
@@ -39,8 +40,8 @@ def peer(folder: Path, environment: Path, records: Path, *, chunked: bool) -> Co
         "MCP_SEMANTIC_DEDUP_ENABLED": "false",  # It would refuse ADRs that resemble another, and embed each twice.
     }
     rows = [json.loads(line) for line in records.read_text().splitlines()]
-    start = time.perf_counter()
-    server = Server([environment / "bin/memory", "server"], settings, "memory_search", mode="hybrid")
+    serve = partial(Server, [environment / "bin/memory", "server"], settings, "memory_search", mode="hybrid")
+    start, server = time.perf_counter(), serve()
     for number, row in enumerate(rows):
         tags = [f"adrfile{number}"]
         if chunked:
@@ -49,12 +50,12 @@ def peer(folder: Path, environment: Path, records: Path, *, chunked: bool) -> Co
             server.call("memory_ingest", file_path=str(file), tags=tags)
         else:
             server.call("memory_store", content=row["text"], metadata={"tags": tags})
+    imported, server = finish_import(start, server), serve()  # As for decided, one process imports and another serves.
     server.ask(WARM_UP)
-    seconds = time.perf_counter() - start
     if f'"embedding_model": "{MODEL_FOLDER}"' not in server.call("memory_health"):
         raise RuntimeError("mcp-memory-service did not load its embedding model.")
 
     def hits(answer: str) -> list[str]:
         return [rows[int(number)]["name"] for number in re.findall(r"adrfile(\d+)", answer)]
 
-    return Contender(server, hits, {"import, s": seconds})
+    return Contender(server, hits, imported)
