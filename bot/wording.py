@@ -1,5 +1,6 @@
 """How every surface says the same things about a record."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -76,8 +77,8 @@ def answer_json(answer: Answer) -> dict[str, Any]:
 def listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
     """Names as people and agents send them: separated by commas, as an array, or as that array in a string."""
     text = given if isinstance(given, str) else ",".join(given or ())
-    if text.lstrip().startswith("["):
-        text = text.strip().strip("[]")
+    if array := re.fullmatch(r"""\[(\s*["'].*|[^][]*)]""", text.strip(), re.DOTALL):  # Not a glob such as [id].tsx.
+        text = array[1]
     return tuple(dict.fromkeys(filter(None, (part.strip(" \t\n\"'") for part in text.split(",")))))
 
 

@@ -1,5 +1,6 @@
 """Who may see what. Every search, count, link and export starts from one of these filters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,7 +32,7 @@ class Viewer:
         narrowed = self.excluded_sources or self.min_confidence or self.projects is not None
         return self.cleared & self.at_most == EVERYTHING and not narrowed
 
-    def narrowed(self, scopes: str | None) -> "Viewer":
+    def narrowed(self, scopes: str | Sequence[str] | None) -> "Viewer":
         """With a call's own scopes, which never widen."""
         viewer, projects = self, set()
         for scope in _split(scopes):
@@ -100,5 +101,7 @@ def _visible(viewer: Viewer, table: Any) -> Any:
     return visible
 
 
-def _split(scopes: str | None) -> list[str]:
-    return [scope.strip() for scope in (scopes or "").split(",") if scope.strip()]
+def _split(scopes: str | Sequence[str] | None) -> list[str]:
+    return [
+        scope.strip() for scope in (scopes.split(",") if isinstance(scopes, str) else scopes or ()) if scope.strip()
+    ]

@@ -12,7 +12,8 @@ from operator import or_
 from peewee import fn
 
 from store.access import Viewer, visible_documents, visible_records
-from store.domain import Passage, Record, Source
+from store.database import tuples
+from store.domain import Passage, Receipt, Record, Source
 from store.links import REPLACED
 from store.passages import passage_of
 from store.records import find_row, records_numbered
@@ -79,14 +80,28 @@ def conversations(record: Record) -> list[Conversation]:
     return [Conversation(_listed(documents[number]), found[number]) for number in in_order]
 
 
+def strays(record: Record, shown: Collection[Conversation]) -> list[Receipt]:
+    """The receipts that those conversations do not show, as when a passage has been edited since."""
+    said = [
+        (passage.key, " ".join([passage.text, *(f":{each.emoji}:" for each in passage.reactions)]))
+        for conversation in shown
+        for passage in conversation.passages.values()
+    ]
+    return [
+        each for each in record.receipts if not any(key == each.passage and each.quote in text for key, text in said)
+    ]
+
+
 def succession(viewer: Viewer, record: Record) -> list[list[Record]]:
     """What replaced it, itself, and what it replaced: one list to a generation, the newest first."""
     visible = RecordRow.select(RecordRow.number).where(visible_records(viewer))
-    links = LinkRow.select().where(REPLACED, LinkRow.record.in_(visible), LinkRow.other.in_(visible))
+    links = LinkRow.select(LinkRow.record, LinkRow.other).where(
+        REPLACED, LinkRow.record.in_(visible), LinkRow.other.in_(visible)
+    )
     newer, older = defaultdict(list), defaultdict(list)
-    for link in links.order_by(LinkRow.number) if record.links else ():
-        newer[link.other].append(link.record)
-        older[link.record].append(link.other)
+    for successor, replaced in tuples(links.order_by(LinkRow.number)) if record.links else ():
+        newer[replaced].append(successor)
+        older[successor].append(replaced)
     own = find_row(viewer, record.id).number
     generations = [*reversed(_generations(own, newer)), [own], *_generations(own, older)]
     numbers = [number for generation in generations for number in generation]

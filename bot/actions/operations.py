@@ -12,8 +12,8 @@ WITHHELD = "A token with the scope no_restriction shows the reason."
 
 
 def stuck_jobs(viewer: Viewer) -> list[Job]:
-    """Those that failed, or that the spending cap has paused."""
-    jobs = queue.open_jobs(states=(State.FAILED, State.PAUSED))
+    """Those that failed, then those that the spending cap has paused."""
+    jobs = [job for state in (State.FAILED, State.PAUSED) for job in queue.open_jobs(states=(state,))]
     if viewer.sees_everything:
         return jobs
     seen = visible_among(viewer, {job.payload["document"] for job in jobs if "document" in job.payload})
@@ -33,5 +33,6 @@ def source_runs(settings: Settings, viewer: Viewer) -> dict[str, LastRun]:
     runs = last_runs(settings)
     if viewer.sees_everything:
         return runs
-    shown = {source.name: runs[source.name] for source in settings.sources if not source.private}
+    in_scope = (s for s in settings.sources if viewer.projects is None or s.project in viewer.projects)
+    shown = {source.name: runs[source.name] for source in in_scope if not source.private}
     return {name: LastRun(run.success, WITHHELD, run.error_at) for name, run in shown.items()}

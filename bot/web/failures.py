@@ -45,7 +45,7 @@ def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         return 422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()) + "."
     if isinstance(error, HTTPException):
-        return error.status_code, f"{error.detail}."
+        return error.status_code, f"{error.detail.rstrip('.')}."
     if isinstance(error, StoreUnavailable):  # Its own message is for the operator, and may name a host.
         log.warning("%s", error)
         return 503, "The database is not available. Try again shortly."

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from bot import wording
+from store.domain import ADR, Record
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
 
@@ -22,6 +23,11 @@ def markdown(text: str) -> Markup:
     tokens = _MARKDOWN.parse(text)
     _tame(tokens)
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+def gist(record: Record) -> str:
+    """The opening of its decision, without an ADR file's markup."""
+    return markdown(record.decision[:1500]).striptags() if record.extractor == ADR else record.decision
 
 
 def with_words_marked(text: str, stems: Sequence[str]) -> Markup:
@@ -48,6 +54,10 @@ def _tame(tokens: Sequence[Token]) -> None:
         token.attrs.pop("style", None)  # A table's alignment, which the content security policy would refuse.
         if token.type.startswith("heading_"):
             token.tag = "h3"
+        elif token.type == "text":
+            token.content = re.sub("<!--.{0,500}?-->", "", token.content)
+        elif token.type == "table_open":
+            token.attrs["tabindex"] = "0"  # So that the keys can scroll a wide one.
         elif token.type == "link_open":
             href = web_address(str(token.attrs["href"]))
             token.attrs = {"href": href, "rel": "noreferrer"} if href else {}
@@ -62,6 +72,7 @@ TEMPLATES.filters |= {
     for function in (
         web_address,
         markdown,
+        gist,
         with_words_marked,
         with_quotes_marked,
         month,

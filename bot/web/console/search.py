@@ -16,6 +16,7 @@ from store.browsing import characters_behind
 from store.domain import Kind, Reach, Status
 from store.filters import Filters
 from store.records import list_records
+from store.secrets import masked
 from store.stats import stats
 
 router = APIRouter()
@@ -38,7 +39,7 @@ class Search(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_empty_fields(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in given.items() if value}
+        return {name: value for name, value in masked(given).items() if value}
 
     @property
     def filters(self) -> Filters:
@@ -58,12 +59,12 @@ class Tokens:
 
 @router.get("/")
 def search_page(visit: Visiting, search: Annotated[Search, Query()]) -> Response:
-    viewer, found = visit.viewer.narrowed(",".join(search.scope)), dict[str, object]()
+    viewer, found = visit.viewer.narrowed(search.scope), dict[str, object]()
     if not search.q.strip():
         found["latest"] = visit.paged(partial(list_records, viewer, search.filters))
     elif search.within == "lines":
         lines = search_lines(
-            visit.settings, viewer.narrowed(search.project and f"project:{search.project}"), search.q, HITS
+            visit.settings, viewer.narrowed(search.project and [f"project:{search.project}"]), search.q, HITS
         )
         found |= {"lines": lines, "tokens": Tokens(tokens_in(len(lines_text(lines))), tokens_in(lines.whole))}
     else:

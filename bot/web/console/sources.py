@@ -12,6 +12,7 @@ from bot.actions.operations import retry_job, source_runs, stuck_jobs
 from bot.web.console.visit import Paged, Posting, Text, Visiting, go_to
 from importers.files import decode
 from importers.notes import pasted
+from store.access import SYSTEM
 from store.browsing import list_documents
 from store.documents import load_document
 from store.domain import document_id
@@ -19,6 +20,7 @@ from store.errors import DecidedError, NotFound
 from store.filters import Filters
 from store.queue import Priority
 from store.records import list_records
+from store.secrets import mask
 from store.spend import spent
 from store.stats import source_counts
 
@@ -48,7 +50,7 @@ def document_page(visit: Visiting, which: str, line: str = "") -> Response:
     passages = list(enumerate(stored.document.passages, 1))
     page = next(((n - 1) // LINES + 1 for n, passage in passages if passage.key == line), visit.page_number)
     lines = Paged(passages[(page - 1) * LINES : page * LINES], page, len(passages) > page * LINES)
-    records = list_records(visit.viewer, Filters(document=stored.number), MOST_RECORDS)
+    records = list_records(visit.viewer, Filters(document=stored.number, lessons=True), MOST_RECORDS)
     return visit.page("document", document=stored.document, lines=lines, line=line, records=records[::-1])
 
 
@@ -61,10 +63,10 @@ def add_text(
         if text.strip():
             raise DecidedError("That is both pasted text and a file. Go back, and add one at a time.")
         text = decode(file.file.read())
-    options = Options(project=project.strip() or None, private=bool(private) or None, priority=Priority.PERSON)
+    options = Options(project=mask(project).strip() or None, private=bool(private) or None, priority=Priority.PERSON)
     report = ingest(visit.settings, visit.viewer, pasted(text, "pasted", name), options).report
-    if report.skipped:
-        raise DecidedError(f"The text was not stored. {report.skipped[0].reason}")
+    if not (report.documents and load_document(SYSTEM, report.documents[0]).document.passages):
+        raise DecidedError("The text was not stored. It was forgotten on request, and stays so.")
     try:
         key = load_document(visit.viewer, report.documents[0]).document.key
     except NotFound:

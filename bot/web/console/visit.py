@@ -28,8 +28,8 @@ NOTICES = {
     "unlink": "The two records stand apart.",
     "retry": "The job is back in the queue.",
     "ingest": "The text is stored and has been read.",
-    "unread": "The text is stored, but has not been read yet. Sources shows its job.",
-    "closed": "The text is stored. It marks itself as private or confidential, so your token cannot see it.",
+    "unread": "The text is stored, but has not been read yet. If reading it fails, Sources will say why.",
+    "closed": "The text is stored, but it is private, confidential or outside your token's scopes.",
 }
 
 Row = TypeVar("Row")

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from bot.actions.entities import NewMemory, add_memory
@@ -124,10 +124,11 @@ def test_axe_finds_no_serious_fault_and_a_phone_no_overflow(service, claude, pag
     faults = []
     for address in [*filled(service, claude, "Send an alert"), "/?q=quokka", "/sign-in"]:
         page.goto(address)
+        page.evaluate(AXE_SCRIPT)
         for scheme, width in (("light", 1200), ("dark", 360)):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})
-            found = Axe().run(page).response["violations"]
+            found = page.evaluate("axe.run({resultTypes: ['violations']}).then(found => found.violations)")
             serious = [each for each in found if each["impact"] in ("serious", "critical")]
             faults += [(address, scheme, each["id"], each["nodes"][0]["html"]) for each in serious]
             assert page.evaluate("document.documentElement.scrollWidth") <= width, address

@@ -2,15 +2,19 @@ import pytest
 
 from bot.actions.capture import Origin, add
 from bot.actions.entities import NewMemory, add_memory
+from bot.actions.operations import source_runs
 from bot.actions.review import edit, supersede
+from bot.settings import Source
 from bot.web.console.markup import markdown
 from store import queue
 from store.database import backend, write_lock
-from store.domain import Alternative, Draft, Relation
+from store.domain import ADR, Alternative, Draft, Relation
 from store.entities import add_entity
+from store.forgetting import forget
 from store.history import history
 from store.linking import suggest
 from store.records import find_record
+from tests.bot.web.console.visitor import fields_in
 from tests.talk import AGENT, OWNER, records, said, take, talk, typed
 
 
@@ -38,9 +42,9 @@ def test_saving_changes_only_what_was_edited(service, ana):
     record = add(service.settings, OWNER, draft, Origin())
     path = f"/records/{record.id}/edit"
     form = {name: text.replace("\n", "\r\n") for name, text in ana.form(path).items()}
-    assert "Saved" in ana.do(path, **form | {"tags": "db, ops", "revisit_on": "2031-03-01"})
+    assert "Saved" in ana.do(path, **form | {"tags": "[db], ops", "revisit_on": "2031-03-01"})
     changes = {event.field for event in history(OWNER, record.id) if event.actor == "token console 0"}
-    assert changes == {"tags", "revisit_on"} and find_record(OWNER, record.id).tags == ("db", "ops")
+    assert changes == {"tags", "revisit_on"} and find_record(OWNER, record.id).tags == ("[db]", "ops")
 
 
 def test_a_refused_edit_comes_back_with_what_was_typed(service, ana):
@@ -50,20 +54,76 @@ def test_a_refused_edit_comes_back_with_what_was_typed(service, ana):
     edit(OWNER, record.id, reasoning="Row locks")
     refused = ana.post(path, **form)
     assert "Someone changed this record" in refused.text and "A long story" in refused.text
-    assert find_record(OWNER, record.id).reasoning == "Row locks"
+    ana.do(path, **fields_in(refused.text))
+    assert [(each.reasoning, each.context) for each in records()] == [("Row locks", "A long story")]
+
+
+def test_adding_an_option_or_a_glob_leaves_the_others_as_they_were(service, ana):
+    options, globs = (Alternative("Plan B: Redis", "Slow.\nDear."),), ("[id].tsx", "src/*.{js,ts}", "*.[ch]")
+    draft = Draft(title="Use Postgres", decision="Use it.", alternatives=options, files=globs)
+    path = f"/records/{add(service.settings, OWNER, draft, Origin()).id}/edit"
+    form = ana.form(path)
+    ana.do(path, **form | {name: f"{form[name]}\r\nmysql" for name in ("alternatives", "files")})
+    assert [(each.alternatives, each.files) for each in records()] == [
+        ((*options, Alternative("mysql")), (*globs, "mysql"))
+    ]
+
+
+def test_a_receipt_is_still_shown_when_its_words_have_been_edited_away(service, claude, ana):
+    claude.extracts("Use Postgres", statement="Let's go with Postgres", assent="Agreed")
+    take(service.settings, talk(said("Ana", "Let's go with Postgres"), said("Ben", "Agreed")))
+    path = f"/records/{records()[0].id}"
+    assert "<blockquote" not in ana.do(f"{path}/confirm", back=path)
+    claude.answers({"decisions": []})
+    take(service.settings, talk(said("Ana", "Never mind"), said("Ben", "Agreed")))
+    page = ana.read(path)
+    assert "go with Postgres" in page and "Its source has changed" in page and page.count("<blockquote") == 1
+
+
+def test_a_project_or_source_may_have_a_comma_in_its_name(service, ana):
+    typed(service.settings, "Use Postgres", project="Sales, EMEA", source="call, weekly")
+    assert "<mark>Postgres" in ana.read("/", q="postgres", within="lines", project="Sales, EMEA")
+    assert "Use Postgres" not in ana.read("/", scope="exclude_source:call, weekly")
+
+
+def test_a_page_past_the_end_does_not_say_that_nothing_is_left(service, ana):
+    typed(service.settings, "Use Postgres", viewer=AGENT)
+    for path in ("/", "/review", "/timeline", "/entities"):
+        assert "Nothing on this page" in ana.read(path, page=2)
+
+
+def test_a_list_shows_an_adr_without_its_markup(service, ana):
+    stated = Draft(title="Queue", decision="<!-- lint off -->\nUse **[`pg`](https://a.example)** & co.", extractor=ADR)
+    take(service.settings, talk(said(None, "Queue"), stated=stated))
+    assert ">Use pg &amp; co.<" in ana.read("/")
+
+
+def test_a_token_for_one_project_sees_only_its_nightly_runs(service):
+    sources = [Source(kind="github", repo=f"acme/{name}", project=name) for name in ("shop", "merger")]
+    settings = service.settings.model_copy(update={"sources": sources})
+    assert list(source_runs(settings, AGENT.narrowed("project:shop"))) == ["github acme/shop"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_uploaded_file_is_read_as_people_save_it(claude, ana, encoding):
     claude.extracts("Freeze the schema", statement="freeze the café schema")
     file = ("2026-03-02 weekly.txt", "Lena: We freeze the café schema.\r\nMo: Good.\r\n".encode(encoding))
-    assert "<mark>freeze the café schema</mark>" in ana.do("/sources", files={"file": file}, project="shop")
+    assert "<mark>freeze the café schema</mark>" in ana.do("/sources", upload=file, project="shop")
     assert [(each.project, each.date) for each in records()] == [("shop", "2026-03-02")]
 
 
 def test_what_is_not_text_is_refused_by_name(ana):
     assert "no text to read" in ana.post("/sources", text=" ").text
-    assert "not text" in ana.post("/sources", files={"file": ("a.png", bytes(range(256)) * 3 + b"\x81")}).text
+    assert "not text" in ana.post("/sources", upload=("a.png", bytes(range(256)) * 3 + b"\x81")).text
+
+
+def test_forgotten_text_is_refused_when_it_is_pasted_again(claude, ana):
+    claude.extracts("Ship it", statement="We ship it on Monday")
+    for _ in range(2):
+        assert "Ship it" in ana.do("/sources", text="We ship it on Monday")
+    [record] = records()
+    forget(OWNER, record.id)
+    assert "It was forgotten" in ana.post("/sources", text="We ship it on Monday").text
 
 
 def test_a_failed_job_is_shown_and_can_be_retried(service, claude, ana):

@@ -17,8 +17,8 @@ class Visitor:
         assert response.status_code == status, response.text
         return response.text
 
-    def post(self, path, files=None, **fields):
-        return self.http.post(path, data={"proof": self.proof} | fields, files=files)
+    def post(self, path, upload=None, **fields):
+        return self.http.post(path, data={"proof": self.proof} | fields, files=upload and {"file": upload})
 
     def do(self, path, **fields):
         """Gives the page that follows."""
