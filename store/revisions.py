@@ -40,6 +40,7 @@ def settle(document: int, content_hash: str, drafts: Sequence[Draft], extractor:
         for position in set(range(len(rows))) - set(pairs.values()) - spared:
             _withdraw(rows[position])
         update(DocumentRow, document, read_hash=content_hash, read_by=extractor)
+        source.read_by = extractor
         want_comparing(source)
         refresh_card(document)
 
