@@ -1,6 +1,7 @@
 """Which records have yet to be compared with their neighbours, and with which of them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from store.access import SYSTEM
 from store.database import now, transaction
@@ -8,6 +9,7 @@ from store.domain import ADR, Reach, Record, Review, Status
 from store.filters import ASKED_FOR_BY_NAME
 from store.queue import Job, Priority, enqueue
 from store.records import as_records
+from store.statements import NUMBERS, Prepared, select, update
 from store.tables import CardRow, DocumentRow, RecordRow
 
 LINK_JOB = "link"
@@ -19,22 +21,18 @@ def link_key(document: int) -> str:
 
 def want_comparing(source: DocumentRow) -> None:
     """Called when a document's records have been made or revised."""
-    own = RecordRow.document == source.number
-    if not RecordRow.select().where(own, _comparable(), RecordRow.compared_at.is_null()).exists():
+    if not (rows := _uncompared.rows([source.number])):
         return
-    others = RecordRow.select().where((RecordRow.extractor < ADR) | (RecordRow.extractor > ADR))
-    if source.read_by == ADR and not others.exists():  # ADR files say for themselves how they bear on each other.
-        RecordRow.update(compared_at=now(exact=True)).where(own).execute()
+    if source.read_by == ADR and not _any_but_adrs.tuples():  # They say for themselves how they bear on each other.
+        update(RecordRow, rows[0].number, compared_at=now(exact=True))
         return
-    live = CardRow.select().where(CardRow.document == source.number).exists()
-    priority = Priority.WATCHED if live else Priority.BACKFILL
+    priority = Priority.WATCHED if select(CardRow, document=source.number) else Priority.BACKFILL
     payload = {"document": source.number}
     enqueue(Job(kind=LINK_JOB, key=link_key(source.number), label=source.ref, payload=payload, priority=priority))
 
 
 def uncompared(document: int) -> list[Record]:
-    rows = RecordRow.select().where(RecordRow.document == document, _comparable(), RecordRow.compared_at.is_null())
-    return as_records(SYSTEM, list(rows.order_by(RecordRow.number)))
+    return as_records(SYSTEM, _uncompared.rows([document]))
 
 
 def counterparts(record: Record, numbers: Sequence[int]) -> list[Record]:
@@ -43,8 +41,8 @@ def counterparts(record: Record, numbers: Sequence[int]) -> list[Record]:
     That is the earlier ones, and later ones that had their turn before it was stored. So each pair is judged once, and
     in the same words whatever the order in which an import's jobs finish.
     """
-    rows = {row.number: row for row in RecordRow.select().where(RecordRow.number.in_(numbers), _comparable())}
-    if (own := RecordRow.get_or_none(RecordRow.id == record.id)) is None:
+    rows = {row.number: row for row in _comparable_among.rows(numbers)}
+    if (own := next(iter(select(RecordRow, id=record.id)), None)) is None:
         return []
 
     def falls_to_it(other: RecordRow) -> bool:
@@ -61,7 +59,24 @@ def is_later(one: Record, other: Record) -> bool:
 
 def note_compared(record: Record) -> None:
     with transaction():
-        RecordRow.update(compared_at=now(exact=True)).where(RecordRow.id == record.id).execute()
+        for row in select(RecordRow, id=record.id):
+            update(RecordRow, row.number, compared_at=now(exact=True))
+
+
+@Prepared
+def _uncompared() -> Any:
+    rows = RecordRow.select().where(RecordRow.document.in_(NUMBERS), _comparable(), RecordRow.compared_at.is_null())
+    return rows.order_by(RecordRow.number)
+
+
+@Prepared
+def _comparable_among() -> Any:
+    return RecordRow.select().where(RecordRow.number.in_(NUMBERS), _comparable())
+
+
+@Prepared
+def _any_but_adrs() -> Any:
+    return RecordRow.select(RecordRow.number).where((RecordRow.extractor < ADR) | (RecordRow.extractor > ADR)).limit(1)
 
 
 def _order(row: RecordRow) -> tuple[str, int]:

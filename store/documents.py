@@ -17,7 +17,7 @@ from store.renames import carry_claims, former_self
 from store.returning import bring_back, edits_in, origin_of
 from store.revisions import follow_document, settle
 from store.secrets import mask, masked
-from store.statements import insert, select
+from store.statements import NUMBERS, Prepared, insert, select, slot
 from store.tables import DocumentRow, PassageRow, RecordRow
 from store.tombstones import digest, export_key, is_buried, text_grave, without_erased, wording_grave
 
@@ -84,12 +84,8 @@ def purge_document(number: int) -> None:
 
 def load_document(viewer: Viewer, which: int | str) -> Stored:
     """By number, key or id."""
-    found = (
-        DocumentRow.number == which
-        if isinstance(which, int)
-        else (DocumentRow.key == mask(which)) | (DocumentRow.id == mask(which))
-    )
-    row = DocumentRow.get_or_none(found, visible_documents(viewer))
+    numbers, name = ([which], "") if isinstance(which, int) else ([], mask(which))
+    row = next(iter(_named.rows(numbers, viewer, name=name)), None)
     if row is None:
         raise NotFound("There is no such document. `decided sources` lists them.")
     values: dict[str, Any] = {name: getattr(row, name) for name in _COLUMNS}
@@ -113,6 +109,12 @@ def read_without_model(since: str | None) -> list[int]:
     at = fn.COALESCE(DocumentRow.at, "9")
     marked = DocumentRow.select(DocumentRow.number).where(DocumentRow.read_by == MARKED, at >= (since or ""))
     return list(marked.order_by(at.desc()).scalars())
+
+
+@Prepared
+def _named(viewer: Viewer) -> Any:
+    named = DocumentRow.number.in_(NUMBERS) | (DocumentRow.key == slot("name")) | (DocumentRow.id == slot("name"))
+    return DocumentRow.select().where(named, visible_documents(viewer))
 
 
 def _prepare(document: Document, reopen: bool, allow_model: bool) -> tuple[DocumentRow | None, Document | None]:

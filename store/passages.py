@@ -9,7 +9,7 @@ from store.database import backend
 from store.domain import Passage
 from store.search.index import PASSAGE_INDEX, unindex
 from store.search.terms import terms
-from store.statements import insert
+from store.statements import insert, select
 from store.tables import PassageRow
 from store.tombstones import digest
 
@@ -40,8 +40,7 @@ def passage_of(row: PassageRow) -> Passage:
 
 
 def load_passages(document: int) -> tuple[Passage, ...]:
-    rows = PassageRow.select().where(PassageRow.document == document).order_by(PassageRow.position)
-    return tuple(map(passage_of, rows))
+    return tuple(map(passage_of, sorted(select(PassageRow, document=document), key=lambda row: row.position)))
 
 
 def add_passages(document: int, passages: Sequence[Passage]) -> None:

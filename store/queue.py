@@ -5,7 +5,7 @@ import socket
 import time
 import uuid
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum, StrEnum
 from typing import Any
 
@@ -13,6 +13,7 @@ from peewee import Case, fn
 
 from store.database import backend, transaction, tuples
 from store.secrets import mask, masked
+from store.statements import NUMBERS, Prepared, insert_if_new, select, slot, update
 from store.tables import JobRow
 
 LEASE_SECONDS = 30
@@ -57,7 +58,7 @@ def enqueue(job: Job, *, longest_wait: float = 0) -> None:
     values = {name: getattr(job, name) for name in ("kind", "key", "priority", "recency", "once", "due")}
     values |= {"label": mask(job.label), "payload": masked(dict(job.payload)), "state": State.WAITING}
     with transaction():
-        if JobRow.insert(**values, queued=time.time()).on_conflict_ignore().as_rowcount().execute() or job.once:
+        if insert_if_new(JobRow, **values, queued=time.time()) or job.once:
             return
         running = JobRow.state == State.RUNNING
         due: Any = job.due
@@ -77,22 +78,19 @@ def enqueue(job: Job, *, longest_wait: float = 0) -> None:
 
 def claim(kinds: Collection[str], *, key: str | None = None, priority: Priority = Priority.BACKFILL) -> Job | None:
     """Lease the next job that is due, or whose last lease ran out."""
-    ready = JobRow.select().where(JobRow.kind.in_(list(kinds)), JobRow.due <= time.time(), JobRow.priority >= priority)
-    if key:
-        ready = ready.where(JobRow.key == key)
-    if not ready.where(JobRow.state.in_((State.WAITING, State.RUNNING, State.PAUSED))).exists():
-        return None  # An idle worker takes no write lock.
+    wanted, slots = (frozenset(kinds), priority, bool(key)), {"now": time.time(), "key": key}
     # One state at a time, so that the index gives the order.
     for state in (State.WAITING, State.RUNNING, State.PAUSED):
-        first = ready.where(JobRow.state == state).order_by(JobRow.priority.desc(), JobRow.recency.desc()).limit(1)
+        if not _first.tuples((), *wanted, state, False, **slots):
+            continue  # An idle worker takes no write lock.
         with transaction():
             if state is State.RUNNING and not key and _is_retrying():
                 continue  # One of these may have killed its worker, and must not take the others along each time.
-            for row in backend().unclaimed(first):
-                row.state, row.due, row.attempts = State.RUNNING, time.time() + LEASE_SECONDS, row.attempts + 1
-                row.holder, row.again = _this_process() + uuid.uuid4().hex[:8], None
-                row.save()
-                return _job(row)
+            for row in _first.rows((), *wanted, state, True, **slots):
+                holder, due = _this_process() + uuid.uuid4().hex[:8], time.time() + LEASE_SECONDS
+                job = replace(_job(row), state=State.RUNNING, due=due, attempts=row.attempts + 1, holder=holder)
+                update(JobRow, job.number, state=job.state, due=due, attempts=job.attempts, holder=holder, again=None)
+                return job
     return None
 
 
@@ -121,7 +119,7 @@ def finish(job: Job) -> None:
     with transaction():
         if job.once:
             JobRow.update(state=State.DONE, payload={}, label="", error=None).where(_held(job)).execute()
-        elif not JobRow.delete().where(_held(job), JobRow.again.is_null()).execute():
+        elif not _delete_held.tuples([job.number], holder=job.holder):
             fresh = JobRow.update(state=State.WAITING, due=JobRow.again, attempts=0, error=None, queued=time.time())
             fresh.where(_held(job)).execute()
 
@@ -150,8 +148,7 @@ def forget_done() -> None:
 
 
 def find_job(key: str) -> Job | None:
-    row = JobRow.get_or_none(JobRow.key == key, JobRow.state != State.DONE)
-    return _job(row) if row else None
+    return next((_job(row) for row in select(JobRow, key=key) if row.state != State.DONE), None)
 
 
 def open_jobs(kind: str | None = None, states: Collection[State] = tuple(State)) -> list[Job]:
@@ -165,6 +162,21 @@ def queue_depths() -> tuple[dict[str, int], float | None]:
     depths = dict(tuples(JobRow.select(JobRow.state, fn.COUNT(JobRow.number)).group_by(JobRow.state)))
     since = Case(None, [(JobRow.due > JobRow.queued, JobRow.due)], JobRow.queued)
     return depths, JobRow.select(fn.MIN(since)).where(JobRow.state == State.WAITING, JobRow.due <= time.time()).scalar()
+
+
+@Prepared
+def _first(kinds: frozenset[str], lowest: Priority, by_key: bool, state: State, to_claim: bool) -> Any:
+    ready = JobRow.select().where(JobRow.kind.in_(sorted(kinds)), JobRow.due <= slot("now"), JobRow.state == state)
+    ready = ready.where(JobRow.key == slot("key") if by_key else JobRow.priority >= lowest)
+    first = ready.order_by(JobRow.priority.desc(), JobRow.recency.desc()).limit(1)
+    return backend().unclaimed(first) if to_claim else first
+
+
+@Prepared
+def _delete_held() -> Any:
+    """Unless it was queued again while it ran."""
+    held = JobRow.number.in_(NUMBERS), JobRow.holder == slot("holder"), JobRow.state == State.RUNNING
+    return JobRow.delete().where(*held, JobRow.again.is_null()).returning(JobRow.number)
 
 
 def _is_retrying() -> bool:

@@ -5,7 +5,7 @@ Peewee takes about ten times as long to build a statement as SQLite takes to run
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from peewee import SQL, Model
 
@@ -17,11 +17,13 @@ NUMBERS = SQL("(:numbers)")  # Stands for the row numbers that a prepared query 
 
 def insert(table: type[R], **values: Any) -> R:
     row: Any = table(**values)
-    names, marks = _columns(row.__data__), ", ".join([backend().param] * len(row.__data__))
-    sql = f"INSERT INTO {_name(table)} ({names}) VALUES ({marks}) RETURNING number"
-    [(row.number,)] = backend().execute_sql(sql, _stored(table, row.__data__)).fetchall()
+    [(row.number,)] = _insert(row, "")
     row._dirty.clear()
     return row  # type: ignore[no-any-return]
+
+
+def insert_if_new(table: type[Model], **values: Any) -> bool:
+    return bool(_insert(table(**values), "ON CONFLICT DO NOTHING"))
 
 
 def select(table: type[R], **equal: Any) -> list[R]:
@@ -41,8 +43,17 @@ def delete(table: type[Model], **equal: Any) -> None:
     backend().execute_sql(f"DELETE FROM {_name(table)} WHERE {_equal(equal, ' AND ')}", _stored(table, equal))
 
 
+class _Slot(NamedTuple):
+    name: str
+
+
+def slot(name: str) -> Any:
+    """Stands for a value that a prepared query is given by this name, as the driver takes it."""
+    return SQL(backend().param, [_Slot(name)])
+
+
 class Prepared:
-    """Decorates a function that builds a query around `NUMBERS`. It is built once for each set of arguments."""
+    """Decorates a function that builds a query around `NUMBERS` and slots, once for each set of arguments."""
 
     def __init__(self, build: Callable[..., Any]) -> None:
         @lru_cache(maxsize=64)
@@ -52,16 +63,23 @@ class Prepared:
 
         self._built = built
 
-    def tuples(self, numbers: Iterable[int], *arguments: Any) -> list[tuple[Any, ...]]:
-        return list(self._run(numbers, arguments)[1].fetchall())
+    def tuples(self, numbers: Iterable[int] = (), *arguments: Any, **slots: Any) -> list[tuple[Any, ...]]:
+        return list(self._run(numbers, arguments, slots)[1].fetchall())
 
-    def rows(self, numbers: Iterable[int], *arguments: Any) -> list[Any]:
-        return _rows(*self._run(numbers, arguments))
+    def rows(self, numbers: Iterable[int] = (), *arguments: Any, **slots: Any) -> list[Any]:
+        return _rows(*self._run(numbers, arguments, slots))
 
-    def _run(self, numbers: Iterable[int], arguments: tuple[Any, ...]) -> tuple[Any, Any]:
+    def _run(self, numbers: Iterable[int], arguments: tuple[Any, ...], slots: dict[str, Any]) -> tuple[Any, Any]:
         table, sql, values = self._built(backend(), *arguments)
+        values = [slots[value.name] if isinstance(value, _Slot) else value for value in values]
         listed = ", ".join(f"{number:d}" for number in numbers) or "NULL"
         return table, backend().execute_sql(sql.replace(":numbers", listed), values)
+
+
+def _insert(row: Any, conflict: str) -> list[tuple[int]]:
+    names, marks = _columns(row.__data__), ", ".join([backend().param] * len(row.__data__))
+    sql = f"INSERT INTO {_name(row)} ({names}) VALUES ({marks}) {conflict} RETURNING number"
+    return list(backend().execute_sql(sql, _stored(row, row.__data__)).fetchall())
 
 
 def _rows(table: Any, cursor: Any) -> list[Any]:

@@ -59,8 +59,7 @@ def is_note(source: str, channel: str | None) -> bool:
 
 
 def is_buried(*places: str) -> bool:
-    found = TombstoneRow.select().where(TombstoneRow.place.in_([digest(place) for place in places]))
-    return bool(found.where(TombstoneRow.what == digest(None)).exists())
+    return any(select(TombstoneRow, place=digest(place), what=digest(None)) for place in places)
 
 
 def graves(*places: str) -> dict[str, Spans]:
