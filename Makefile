@@ -13,14 +13,14 @@ demo: $(VENV)/.has-decided
 	@$(BIN)/decided demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 $(ARGS)
 
 # The store and the surfaces again, less the slow tests that are about something other than the database.
 ELSEWHERE := web/browser cli/test_mistakes.py cli/test_processes.py search/test_model.py slack/test_checkup.py \
 	slack/test_manifest.py slack/test_socket_mode.py
 test-postgres: $(VENV)/.has-test
-	$(BIN)/pytest -n 2 --postgres tests/store tests/bot $(ELSEWHERE:%=--ignore tests/bot/%) \
-		-k 'not (huge_records or on_a_terminal or nothing_but_the_protocol)' $(ARGS)
+	$(BIN)/pytest -n 3 --postgres tests/store tests/bot $(ELSEWHERE:%=--ignore tests/bot/%) \
+		-k 'not (huge_records or on_a_terminal or nothing_but_the_protocol or any_text or honcho or Cleo)' $(ARGS)
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -78,7 +78,7 @@ def serve(settings: Settings, host: str, port: int, ready: Callable[[int], None]
 
     settings = settings.model_copy(update={"allowed_hosts": (*settings.allowed_hosts, host)})
     with ExitStack() as running:
-        listener = running.enter_context(_listening(host, port))
+        listener = running.enter_context(listening(host, port))
         bolt = None
         if settings.slack_bot_token:
             from bot.slack.connection import connected
@@ -118,7 +118,7 @@ def _wait(signals: list[int], alive: Callable[[], bool]) -> None:
         time.sleep(0.1)
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def listening(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -29,6 +30,7 @@ def binaries():
 class Cluster:
     def __init__(self, *, durable=False):
         self._options, self._names, self._bin = "" if durable else HASTY, count(1), binaries()
+        self._dropping = ThreadPoolExecutor(1)
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="decided-postgres-"))
@@ -39,6 +41,7 @@ class Cluster:
         return self
 
     def __exit__(self, *_):
+        self._dropping.shutdown(cancel_futures=True)
         self.stop("immediate")
         shutil.rmtree(self.folder)
 
@@ -57,7 +60,8 @@ class Cluster:
         return self._url(name)
 
     def drop(self, url):
-        self._sql(f"DROP DATABASE {_name(url)} WITH (FORCE)")
+        """In the background, since it waits for a checkpoint. One that meets a restart is left for the end."""
+        self._dropping.submit(self._sql, f"DROP DATABASE {_name(url)} WITH (FORCE)")
 
     def _url(self, name):
         return f"postgresql://decided@/{name}?host={self.folder}&port=5432"

@@ -14,6 +14,7 @@ from store.search.model import Model
 from store.search.pool import Pool
 from store.search.ranking import rank
 from store.search.shelves import PASSAGES
+from store.search.terms import terms
 from store.tables import DocumentRow, PassageRow
 
 LINE = 280
@@ -25,6 +26,8 @@ def search_lines(viewer: Viewer, model: Model | None, query: str, limit: int = 1
     holding = DocumentRow.number.in_([row.document for row in rows.values()])
     documents = {row.number: row for row in DocumentRow.select().where(holding, visible_documents(viewer))}
     found = [rows[number] for number in ranking.numbers if number in rows and rows[number].document in documents]
+    if ranking.confident:  # Any two short lines are somewhat near in meaning.
+        found = [row for row in found if row.number in ranking.answering or ranking.weights.keys() & terms(row.text)]
     found = list(dict.fromkeys([*found[:1], *(_under(found[0]) if found else ()), *found]))[:limit]
     shown = PassageRow.document.in_([row.document for row in found])
     whole = PassageRow.select(fn.SUM(fn.LENGTH(PassageRow.text))).where(shown)

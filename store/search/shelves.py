@@ -8,7 +8,7 @@ from typing import Any
 from store.search.index import PASSAGE_INDEX, RECORD_INDEX
 from store.tables import PassageRow, PassageVectorRow, RecordRow, RecordVectorRow
 
-_MARKUP = re.compile(r"\]\([^)\s]{0,500}\)|https?://\S+|[*`#|>\[\]=]+|-{2,}|\b_+|_+\b")
+_MARKUP = re.compile(r"<!--[^<>]*+>|\]\([^)\s]{0,500}\)|https?://\S+|[*`#|>\[\]=]+|-{2,}|\b_+|_+\b")
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """The service in this process: the real Bolt app behind signed HTTP, and a queue that runs only when told to."""
 
-import socket
 import threading
 import time
 
 import uvicorn
 
-from bot.serve import handlers
+from bot.serve import handlers, listening
 from bot.settings import load_settings
 from bot.slack.app import bolt_app
 from bot.web import web_app
@@ -36,7 +35,7 @@ class Service:
         open_store(self.settings.store_url)
         self._worker = Worker(handlers(self.settings))
         app = web_app(self.settings, bolt_app(self.settings), lambda: True)
-        listener = socket.create_server(("127.0.0.1", 0))
+        listener = listening("127.0.0.1", 0)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self._server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
         threading.Thread(target=self._server.run, args=([listener],), daemon=True).start()

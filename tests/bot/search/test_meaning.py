@@ -41,6 +41,11 @@ def test_other_words_typos_prefixes_identifiers_and_scripts_find_the_record_firs
     assert {question: next(iter(titles(cli.json("ask", question))), None) for question in QUESTIONS} == QUESTIONS
 
 
+def test_lines_that_are_only_short_are_not_listed_with_an_answer(cli):
+    cli("ingest", "--text", "# Actions\n\nAccepted\n\nReservations\n\nRedis cannot commit with the ride.")
+    assert "Redis cannot" in (found := cli("search", "redis").stdout) and "Reservations" not in found
+
+
 def test_an_adr_is_found_by_its_number(team, cli, tmp_path):
     for number, title in {"0012": "Shard by tenant", "0021": "Cache prices"}.items():
         (tmp_path / f"{number}-x.md").write_text(f"# {title}\n\nStatus: accepted\n\n## Decision\n\n{title}.")
