@@ -41,7 +41,7 @@ def test_other_words_typos_prefixes_identifiers_and_scripts_find_the_record_firs
     assert {question: next(iter(titles(cli.json("ask", question))), None) for question in QUESTIONS} == QUESTIONS
 
 
-def test_lines_that_are_only_short_are_not_listed_with_an_answer(cli):
+def test_lines_that_are_only_short_are_not_listed_with_an_answer(model, cli):
     cli("ingest", "--text", "# Actions\n\nAccepted\n\nReservations\n\nRedis cannot commit with the ride.")
     assert "Redis cannot" in (found := cli("search", "redis").stdout) and "Reservations" not in found
 
