@@ -1,6 +1,6 @@
 """Records and lines as plain text, for terminals and agents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from textwrap import indent
@@ -27,9 +27,11 @@ def fitting(entries: Sequence[str], max_tokens: int, beside: str = "") -> Sequen
 
 def within(entries: Sequence[str], max_tokens: int) -> str:
     shown = fitting(entries, max_tokens)
-    return "\n\n".join(
-        [*shown, *([f"[{len(entries) - len(shown)} more cut to fit the budget.]"] if shown != entries else [])]
-    )
+    return "\n\n".join([*shown, *cut_note(len(entries) - len(shown))])
+
+
+def cut_note(left_out: int) -> list[str]:
+    return [f"[{left_out} more cut to fit the budget.]"] if left_out else []
 
 
 def headline(record: Record) -> str:
@@ -78,7 +80,7 @@ def record_text(record: Record) -> str:
         "Decision": record.decision,
         "Why": record.reasoning,
         "Outcome": record.outcome,
-        "Rejected": "\n".join(": ".join(filter(None, (a.option, a.why_rejected))) for a in record.alternatives),
+        "Rejected": "\n".join(each.line for each in record.alternatives),
         "Receipts": "\n".join(receipt_line(r, 600) + (f" {r.url}" if r.url else "") for r in record.receipts),
         "Sources": "\n".join(f"{source.kind}: {source.url or source.ref}" for source in record.sources),
         "Context": record.context,
@@ -129,6 +131,10 @@ def stats_text(counts: Stats) -> str:
 def item_line(item: Item) -> str:
     standing = f"{item.kind}, confidence {item.confidence:g}, {counted(item.recurrences, 'recurrence')}"
     return f"[{item.id[:8]}] {shorten(item.text, 120)} ({standing})"
+
+
+def consolidation_text(fates: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {fate}" for fate, count in fates.items())
 
 
 def graduation_text(items: Sequence[Item], path: Path | None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from store.domain import TYPED, Answer, Link, Receipt, Record, Relation, Review
+from store.domain import ADR, TYPED, Answer, Event, Link, Receipt, Record, Relation, Review
 
 NOTHING_ON_RECORD = "Nothing on record answers that."
 NO_MODEL = "No ANTHROPIC_API_KEY is set, so the marked reader ran: it takes only text marked as decided."
@@ -69,6 +69,10 @@ def record_json(record: Record) -> dict[str, Any]:
     return {"id": record.id} | asdict(record) | {"sources": sources}
 
 
+def shown_json(record: Record, history: Sequence[Event]) -> dict[str, Any]:
+    return record_json(record) | {"history": [asdict(event) for event in history]}
+
+
 def answer_json(answer: Answer) -> dict[str, Any]:
     results = [record_json(hit.record) | {"lines": hit.lines} for hit in answer.hits]
     return {"results": results, "confident": answer.confident}
@@ -87,7 +91,7 @@ def telling(record: Record) -> list[Receipt]:
     shown: list[Receipt] = []
     for receipt in record.receipts:
         repeats = any(receipt.quote in other.quote and receipt.speaker == other.speaker for other in shown)
-        own_words = record.extractor in ("adr", TYPED) and receipt is record.receipts[0]
+        own_words = record.extractor in (ADR, TYPED) and receipt is record.receipts[0]
         if not (repeats or own_words):
             shown.append(receipt)
     return shown

@@ -32,8 +32,12 @@ def entry_of(record: Record, imported: Json | None) -> Json:
     return {"id": record.id, "type": record.kind, "title": record.title, **own, **rest, "references": []}
 
 
+def timestamp() -> str:
+    return now().replace("+00:00", "Z")
+
+
 def envelope(created_by: str, project: str | None) -> dict[str, Any]:
-    return {"version": "1.0", "created_by": created_by, "created_at": now().replace("+00:00", "Z"), "project": project}
+    return {"version": "1.0", "created_by": created_by, "created_at": timestamp(), "project": project}
 
 
 def write_context(path: Path, head: Json, entries: Sequence[Json]) -> None:

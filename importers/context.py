@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from importers.dates import in_utc
 from importers.files import files_in
 from importers.items import Item, Unreadable
 from importers.typed import headline
@@ -76,8 +77,7 @@ def items_of(content: Mapping[str, Any], ref: str, repository: str | None) -> It
 
 
 def _document(entry: Entry, fields: Mapping[str, Any], envelope: Mapping[str, Any]) -> Document:
-    time = entry.timestamp
-    at = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat() if time else None
+    at = in_utc(entry.timestamp).isoformat() if entry.timestamp else None
     said = [(role, text) for role, text in ((Role.STATEMENT, entry.summary), (Role.REASON, entry.reasoning)) if text]
     draft = Draft(
         title=entry.title or headline(entry.summary),

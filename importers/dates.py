@@ -4,7 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 
 _MONTHS = (
     "january januar jänner janvier enero janeiro gennaio januari stycznia января январь",
@@ -75,6 +75,11 @@ def settled_date(*texts: str) -> tuple[str | None, tuple[str, ...]]:
     if unclear:
         return None, (f"Its date could be {' or '.join(sorted(unclear))}, so it has none. Write it as YYYY-MM-DD.",)
     return None, ()
+
+
+def in_utc(time: datetime) -> datetime:
+    """A time that names no zone is taken to be in UTC."""
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _days(found: re.Match[str]) -> frozenset[str]:

@@ -45,6 +45,11 @@ def read_file(path: Path) -> bytes:
         raise DecidedError(f"It cannot be read: {error.strerror}.") from error
 
 
+def check_exists(path: Path) -> None:
+    if not path.expanduser().exists():
+        raise DecidedError(f"There is no file or folder {path}. Check the path.")
+
+
 def check_size(size: int, most: int = MAX_FILE_BYTES) -> None:
     if size > most:
         raise DecidedError(f"It is larger than {most // 2**20} MB. Split it.")
@@ -66,8 +71,7 @@ def decode(data: bytes) -> str:
 def files_in(path: Path, suffixes: Collection[str]) -> list[File]:
     """The file itself, whatever its suffix, or a folder's files in order of name, without the hidden ones."""
     path = path.expanduser().resolve()
-    if not path.exists():
-        raise DecidedError(f"There is no file or folder {path}. Check the path.")
+    check_exists(path)
     if not path.is_dir():
         return [_locate(path, path.parent)]
     found = (file for file in sorted(path.rglob("*")) if file.suffix.lower() in suffixes and not file.is_dir())

@@ -2,7 +2,9 @@
 
 import re
 import textwrap
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from importers.revisits import with_revisit
 from store.database import now
@@ -20,6 +22,11 @@ def headline(text: str) -> str:
     return lines[0].rstrip(".") + ("…" if len(lines) > 1 else "")
 
 
+def check_essentials(fields: Mapping[str, Any]) -> None:
+    if any(name in fields and not fields[name].strip() for name in ("title", "decision")):
+        raise DecidedError("A record needs a title and a decision. Give both.")
+
+
 def typed_document(
     draft: Draft,
     author: str,
@@ -32,8 +39,7 @@ def typed_document(
     repository: str | None = None,
 ) -> Document:
     """Keyed by all that it says and who may see it: a repeat is the same document, and betrays no hidden one."""
-    if not (draft.title.strip() and draft.decision.strip()):
-        raise DecidedError("A record needs a title and a decision. Give both.")
+    check_essentials(vars(draft))
     identity = digest(draft, source, project, sensitivity, channel, repository)
     at = draft.decided_at or now()
     quotes = ((Role.STATEMENT, draft.decision), (Role.REASON, draft.reasoning))

@@ -55,6 +55,9 @@ class Viewer:
             return viewer
         return replace(viewer, projects=frozenset(projects if self.projects is None else projects & self.projects))
 
+    def within(self, project: str | None) -> "Viewer":
+        return self.narrowed([f"project:{project}"] if project else None)
+
     def granted(self, scopes: str | None) -> "Viewer":
         """With the operator's scopes, among which `no_restriction` widens."""
         return (replace(self, cleared=EVERYTHING) if "no_restriction" in _split(scopes) else self).narrowed(scopes)

@@ -8,7 +8,7 @@ from peewee import fn
 
 from store.access import SYSTEM, Viewer, visible_documents
 from store.database import now, write_lock
-from store.domain import ADR, CONTEXT, MARKED, TYPED, Document, Sensitivity, document_id
+from store.domain import ADR, CONTEXT, MARKED, TYPED, Document, Record, Sensitivity, document_id
 from store.errors import NotFound
 from store.links import apply_claims
 from store.names import without_erased_people
@@ -92,6 +92,11 @@ def load_document(viewer: Viewer, which: int | str) -> Stored:
     values["sensitivity"] = Sensitivity(row.sensitivity)
     document = Document(**values, passages=load_passages(row.number))
     return Stored(row.number, document, row.content_hash, row.read_by if row.read_hash == row.content_hash else None)
+
+
+def own_document(record: Record) -> Stored:
+    """The one that it was read from, whoever may see that."""
+    return load_document(SYSTEM, record.sources[0].key)
 
 
 def is_hidden(viewer: Viewer, key: str) -> bool:

@@ -105,6 +105,10 @@ class Alternative:
     option: str
     why_rejected: str = ""
 
+    @property
+    def line(self) -> str:
+        return ": ".join(filter(None, (self.option, self.why_rejected)))
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Receipt:
@@ -179,6 +183,10 @@ class Document:
     warnings: tuple[str, ...] = ()  # For whoever imports it; not stored.
     # Of a file: whether the file with another key is known to exist no more, so that this may be it, renamed.
     is_gone: Callable[[str], bool] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def threaded(self) -> bool:
+        return any(passage.parent for passage in self.passages)
 
 
 @dataclass(frozen=True, slots=True)

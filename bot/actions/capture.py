@@ -8,8 +8,8 @@ from bot.actions.extracting import placed, take_in
 from bot.actions.importing import Options, Report, finish_reading, import_items
 from bot.settings import Settings
 from importers.typed import typed_document
-from store.access import EVERYTHING, SYSTEM, Viewer
-from store.documents import Change, is_hidden, load_document, save_document
+from store.access import EVERYTHING, Viewer
+from store.documents import Change, is_hidden, own_document, save_document
 from store.domain import Document, Draft, Kind, Record, Review, Sensitivity
 from store.errors import NotAllowed, NotFound
 from store.filters import Filters
@@ -17,6 +17,8 @@ from store.governing import check_glob
 from store.queue import Priority
 from store.records import find_record, list_records
 from store.tombstones import digest
+
+NOT_AGAIN = "A person dismissed or erased this very record, so it was not recorded again."
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,13 @@ def add(settings: Settings, viewer: Viewer, draft: Draft, origin: Origin) -> Rec
     its = Filters(document=saved.number, kind=draft.kind if draft.kind is Kind.OBSERVATION else None, lessons=True)
     records = [] if saved.change is Change.ERASED else list_records(author, its)
     if not records:
-        raise NotAllowed("A person dismissed or erased this very record, so it was not recorded again.")
+        raise NotAllowed(NOT_AGAIN)
     return records[0]
 
 
 def compared(settings: Settings, viewer: Viewer, record: Record) -> tuple[Record, Report]:
     """See a new record's job through, and give the record with the links that were suggested."""
-    report = Report(documents=[load_document(SYSTEM, record.sources[0].key).number])
+    report = Report(documents=[own_document(record).number])
     finish_reading(settings, report)
     with suppress(NotFound):
         return find_record(viewer, record.id), report

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from bot.actions.capture import NOT_AGAIN
 from bot.actions.importing import Options, finish_reading, store_items
 from bot.actions.workplace import Workplace
 from bot.settings import Settings
-from exporters.context import Json, entry_of, envelope, write_context
+from exporters.context import Json, entry_of, envelope, timestamp, write_context
 from exporters.hook import install_hook
 from importers import context
 from importers.git import commit_named, commits_in, git, working_copy
@@ -46,14 +47,10 @@ class Commits:
 
     def record(self, fields: Mapping[str, Any], commit: str) -> tuple[Record, Path]:
         sha = None if commit == PENDING else commit_named(self.place.here, commit)
-        entry = {
-            "id": f"ctx_{digest(fields, sha)[:10]}",
-            **masked(dict(fields)),
-            "timestamp": now().replace("+00:00", "Z"),
-        }
+        entry = {"id": f"ctx_{digest(fields, sha)[:10]}", **masked(dict(fields)), "timestamp": timestamp()}
         records, path = self._file([entry | {"commit_sha": sha}], sha)
         if not records:
-            raise NotAllowed("A person dismissed or erased this very record, so it was not recorded again.")
+            raise NotAllowed(NOT_AGAIN)
         return records[0], path
 
     def finalize(self) -> tuple[int, Path | None]:

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from bot.actions.extracting import claude_for, keep_within_cap, placed
+from bot.actions.searching import model_for
 from bot.settings import Settings
 from importers.extraction.relations import adrs_replaced, judged, near_identical
 from store.access import SYSTEM
 from store.comparing import counterparts, is_later, note_compared, uncompared
-from store.documents import load_document
+from store.documents import own_document
 from store.domain import ADR, Record, Relation
 from store.filters import Filters
 from store.linking import suggest
 from store.queue import Job
 from store.records import records_numbered
 from store.search.index import adr_number
+
+if TYPE_CHECKING:
+    from store.search.model import Model
 
 NEAREST, JUDGED = 12, 5
 
@@ -33,9 +38,8 @@ def compare(settings: Settings, job: Job) -> None:
 
 def _relations(settings: Settings, job: Job, record: Record) -> list[tuple[Record, Relation]]:
     claude = claude_for(settings) if settings.anthropic_api_key and _for_model(settings, record) else None
-    found = _nearest(
-        settings if claude else None, f"{record.title}. {record.decision[:500]}", Filters(project=record.project)
-    )
+    model = model_for(settings) if claude else None
+    found = _nearest(model, f"{record.title}. {record.decision[:500]}", Filters(project=record.project))
     neighbours = [each for each in counterparts(record, found) if not (each.superseded_by or each.restates)]
     shown = [each for each in neighbours[:JUDGED] if claude and _for_model(settings, each)]
     if not (claude and shown):
@@ -51,16 +55,15 @@ def _said_to_be_replaced(record: Record) -> Iterator[Record]:
         yield from (each for each in found if adr_number(each.sources[0].ref) == number)
 
 
-def _nearest(with_model: Settings | None, text: str, filters: Filters) -> list[int]:
+def _nearest(model: "Model | None", text: str, filters: Filters) -> list[int]:
     from store.search.ask import record_pool
-    from store.search.model import load_model
     from store.search.ranking import rank
 
     pool = record_pool(replace(SYSTEM, sees_dismissed=False), filters)
-    ranking = rank(pool, load_model(with_model.embeddings) if with_model else None, text, NEAREST)
+    ranking = rank(pool, model, text, NEAREST)
     # Keywords alone cannot tell how near a neighbour is.
-    return ranking.answering if with_model and load_model(with_model.embeddings) else ranking.numbers
+    return ranking.answering if model else ranking.numbers
 
 
 def _for_model(settings: Settings, record: Record) -> bool:
-    return placed(settings, load_document(SYSTEM, record.sources[0].key).document).for_model
+    return placed(settings, own_document(record).document).for_model

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from bot.actions.capture import Origin, add
 from bot.actions.searching import ask
 from bot.settings import Settings
-from bot.texts import entity_line, fitting, hit_text, memory_line
+from bot.texts import CHARACTERS_A_TOKEN, cut_note, entity_line, fitting, hit_text, memory_line
+from importers.dates import in_utc
 from importers.notes.tagger import sensitivity_of
 from importers.typed import headline
 from store.access import Viewer
@@ -28,13 +29,13 @@ Sentiment = Annotated[float, Field(ge=-1, le=1)]
 Reliability = Annotated[float, Field(ge=0, le=1)]
 
 
-def _in_utc(at: datetime) -> datetime:
+def _plausible(at: datetime) -> datetime:
     if not 1900 <= at.year <= 2200:
         raise ValueError("the year is not between 1900 and 2200")
-    return at.replace(tzinfo=at.tzinfo or UTC).astimezone(UTC)
+    return in_utc(at)
 
 
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, AfterValidator(_plausible)]
 
 
 class NewMemory(BaseModel):
@@ -105,7 +106,7 @@ def brief(settings: Settings, viewer: Viewer, name: str, decision_type: str, max
     )
     remembered = fitting(list(map(memory_line, memories)), max_tokens, "\n".join([head, *decided]))
     left_out = len(memories) + len(decisions) - len(remembered) - len(decided)
-    text = "\n".join(
-        [head, *remembered, *decided, *([f"[{left_out} more cut to fit the budget.]"] if left_out else [])]
+    text = "\n".join([head, *remembered, *decided, *cut_note(left_out)])
+    return Briefing(
+        entity, memories[: len(remembered)], decisions[: len(decided)], text[: max_tokens * CHARACTERS_A_TOKEN]
     )
-    return Briefing(entity, memories[: len(remembered)], decisions[: len(decided)], text[: max_tokens * 4])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from importers.typed import reason_document
+from importers.typed import check_essentials, reason_document
 from store.access import Viewer
 from store.database import now, write_lock
 from store.documents import save_document
@@ -48,8 +48,7 @@ def set_outcome(viewer: Viewer, record_id: str, outcome: str) -> Record:
 def edit(viewer: Viewer, record_id: str, **changes: Any) -> Record:
     """Whoever edits a record vouches for it."""
     viewer.must_review()
-    if any(name in changes and not changes[name].strip() for name in ("title", "decision")):
-        raise DecidedError("A record needs a title and a decision. Give both.")
+    check_essentials(changes)
     changes |= {name: changes[name] or None for name in changes.keys() & {"project", "revisit_on"}}
     for glob in changes.get("files", ()):
         check_glob(glob)

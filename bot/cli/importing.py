@@ -19,6 +19,7 @@ from bot.cli.opening import opened
 from bot.cli.output import estimate_line, progress_bars, say, tell_troubles, warn
 from bot.settings import Settings
 from bot.wording import counted
+from importers.files import check_exists
 from importers.items import Unreadable
 from importers.sources import FILE_SOURCES, read_path
 from store.errors import DecidedError
@@ -54,8 +55,8 @@ def file_command(kind: str, description: str) -> click.Command:
     @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=False, path_type=Path))
     @import_options
     def command(paths: tuple[Path, ...], wanted: Options, **own: str | None) -> None:
-        if missing := [path for path in paths if not path.expanduser().exists()]:
-            raise DecidedError(f"There is no file or folder {missing[0]}. Check the path.")
+        for path in paths:
+            check_exists(path)
         items = chain.from_iterable(read_path(kind, path, **own) for path in paths)
         _import(wanted, lambda settings, progress: store_items(settings, items, wanted, progress))
 

@@ -6,7 +6,7 @@ import click
 
 from bot.cli.opening import opened, operator
 from bot.cli.output import say
-from bot.texts import graduation_text
+from bot.texts import consolidation_text, graduation_text
 
 
 @click.command("graduate")
@@ -19,7 +19,7 @@ def graduate_command(consolidate: bool) -> None:
     settings = opened()
     learning = Learning(settings, operator(settings=settings), Workplace.at(settings, Path.cwd()))
     if consolidate:
-        say(", ".join(f"{count} {fate}" for fate, count in learning.consolidate().items()))
+        say(consolidation_text(learning.consolidate()))
     say(graduation_text(learning.graduate(), learning.instructions_file))
 
 

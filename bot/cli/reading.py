@@ -12,7 +12,7 @@ from bot.cli import options
 from bot.cli.opening import opened, operator, reader
 from bot.cli.output import progress_bars, say, say_answer, say_block, say_json, say_records, warn
 from bot.texts import event_line, lines_text, record_text, source_line, stats_text
-from bot.wording import counted, record_json
+from bot.wording import counted, record_json, shown_json
 from importers.git import changed_files
 from store.domain import Answer, Hit
 from store.filters import Filters
@@ -48,7 +48,7 @@ def search_command(query: tuple[str, ...], limit: int, project: str | None, scop
     settings = opened()
     with progress_bars() as progress:
         embed(settings, progress, lines=True, most=BEFORE_A_SEARCH)
-    viewer = operator(scopes, settings).narrowed(project and f"project:{project}")
+    viewer = operator(scopes, settings).within(project)
     found = search_lines(settings, viewer, " ".join(query), limit)
     if as_json:
         say_json({"results": [asdict(line) for line in found.lines], "confident": found.confident})
@@ -79,7 +79,7 @@ def show_command(record_id: str, scopes: str | None, as_json: bool) -> None:
     """Show one record with its receipts and history."""
     record, events = reader(scopes).show(record_id)
     if as_json:
-        say_json(record_json(record) | {"history": [asdict(event) for event in events]})
+        say_json(shown_json(record, events))
     else:
         say_block("\n".join([record_text(record), "\nHistory:", *map(event_line, events)]))
 

@@ -40,7 +40,7 @@ def review_command(
         else:
             say_block(hit_text(Hit(record)))
         return
-    viewer = viewer.narrowed(project and f"project:{project}")
+    viewer = viewer.within(project)
     queue = review.review_queue(viewer, limit)
     if as_json:
         pairs = [

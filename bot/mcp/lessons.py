@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bot.mcp.tools import Caller, Toolset
-from bot.texts import graduation_text, item_line
+from bot.texts import consolidation_text, graduation_text, item_line
 from store.domain import Kind
 
 TOOLS = Toolset()
@@ -47,7 +47,7 @@ def mark_useful(caller: Caller, id: str) -> str:
 @TOOLS.tool(writes=True)
 def consolidate(caller: Caller) -> str:
     """Merge, promote, decay and archive lessons now."""
-    return ", ".join(f"{count} {fate}" for fate, count in caller.learning.consolidate().items())
+    return consolidation_text(caller.learning.consolidate())
 
 
 @TOOLS.tool(writes=True, touches_files=True)

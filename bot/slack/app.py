@@ -24,9 +24,13 @@ log = logging.getLogger(__name__)
 Body = dict[str, Any]
 
 
-def bolt_app(settings: Settings) -> App:
+def check_reachable(settings: Settings) -> None:
     if not (settings.slack_app_token or settings.slack_signing_secret):
         raise DecidedError("Slack has no way to reach the bot. Set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET.")
+
+
+def bolt_app(settings: Settings) -> App:
+    check_reachable(settings)
     team = Team.of(settings, patient=False)
     team.reader.identity  # noqa: B018  # A wrong token gets our message, not Bolt's.
     # Bolt's warnings quote whole payloads, and it takes its level only from a logger that it is given.

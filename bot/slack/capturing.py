@@ -16,8 +16,8 @@ from importers.slack.workspace import Channel
 from store.access import SYSTEM
 from store.cards import Card, find_card, refresh_card, want_card
 from store.database import now, write_lock
-from store.documents import Change, Saved, load_document
-from store.domain import Document, Passage, Review, Sensitivity
+from store.documents import Change, Saved, load_document, own_document
+from store.domain import Document, Passage, Review
 from store.errors import NotAllowed, NotFound
 from store.filters import Filters
 from store.queue import Priority
@@ -45,12 +45,11 @@ def capture(team: Team, asker: Asker, channel: str, ts: str, trigger: str | None
         raise NotAllowed(STRUCK)
     name = team.name_of(asker.user)
     passages = tuple(replace(each, captured_by=name) if each is meant else each for each in document.passages)
-    saved = keep(
-        team, replace(document, passages=passages), Priority.PERSON, Card(0, channel, meant.parent or meant.key)
-    )
-    _must_not_be_struck(saved, threaded=any(passage.parent for passage in passages))
+    root = meant.parent or meant.key
+    saved = keep(team, replace(document, passages=passages), Priority.PERSON, Card(0, channel, root))
+    _must_not_be_struck(saved, threaded=document.threaded)
     card = find_card(saved.number)
-    if card and card.message and (asker.response_url or card.thread != (meant.parent or meant.key)):
+    if card and card.message and (asker.response_url or card.thread != root):
         team.tell(asker, HAS_A_CARD)
 
 
@@ -65,7 +64,7 @@ def record_text(team: Team, asker: Asker, text: str) -> None:
         title=f"/decide in #{place.name}",
         passages=(Passage(text=text, author=viewer.name, at=now(), captured_by=viewer.name),),
         at=now(),
-        sensitivity=_sensitivity(place),
+        sensitivity=place.sensitivity,
         channel=place.id,
         state=TYPED_IN if viewer.may_review else "",
     )
@@ -83,9 +82,9 @@ def record_text(team: Team, asker: Asker, text: str) -> None:
 def record_form(team: Team, asker: Asker, values: dict[str, str]) -> None:
     place, viewer = team.place(asker.channel or ""), team.viewer(asker)
     draft = replace(draft_from(values), decided_by=(viewer.name,))
-    origin = Origin("slack", sensitivity=_sensitivity(place), channel=place.id, channel_name=place.name)
+    origin = Origin("slack", sensitivity=place.sensitivity, channel=place.id, channel_name=place.name)
     with write_lock():
-        number = load_document(SYSTEM, add(team.settings, viewer, draft, origin).sources[0].key).number
+        number = own_document(add(team.settings, viewer, draft, origin)).number
         _want_card(place, number)
     _answer_typist(team, asker, number)
 
@@ -124,7 +123,3 @@ def _must_be_able_to_read(team: Team, asker: Asker, channel: str) -> None:
     viewer = team.viewer(asker)
     if channel not in viewer.channels and not (viewer.may_review and not team.place(channel).private):
         raise NotAllowed("You and the bot must both be in that message's channel. Type `/invite @decided` there.")
-
-
-def _sensitivity(place: Channel) -> Sensitivity:
-    return Sensitivity.PRIVATE if place.private else Sensitivity.PUBLIC

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from bot.actions.checkup import Check
 from bot.settings import Settings
+from bot.slack.app import check_reachable
 from bot.slack.connection import app_token_errors
 from bot.slack.manifest import SCOPES
 from bot.slack.team import Team
@@ -40,10 +41,9 @@ def _token(team: Team) -> str:
 
 
 def _events(team: Team) -> str:
+    check_reachable(team.settings)
     if not team.settings.slack_app_token:
-        if team.settings.slack_signing_secret:
-            return "signed HTTP at /slack/events"
-        raise DecidedError("Slack has no way to reach the bot. Set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET.")
+        return "signed HTTP at /slack/events"
     with app_token_errors():
         team.client.apps_connections_open(app_token=team.settings.slack_app_token)
     return "Socket Mode"

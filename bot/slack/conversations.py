@@ -59,11 +59,10 @@ def erase(channel: str, ts: str) -> None:
 
 def _joined(document: Document) -> Document:
     """Under the key of a stored conversation that it continues. The store then merges their messages."""
-    threaded = any(passage.parent for passage in document.passages)
     found = holders(document.channel or "", [passage.key for passage in document.passages])
     # A thread that grew from loose talk is a conversation of its own, unless a record already rests on its root.
-    fitting = [holder for holder in found if holder.key == document.key or holder.cites or not threaded]
-    if not fitting or any(holder.key == document.key for holder in fitting):
+    fitting = [holder for holder in found if holder.cites or not document.threaded]
+    if not fitting or any(holder.key == document.key for holder in found):
         return document
     stored = load_document(SYSTEM, fitting[0].number).document
     return replace(document, key=stored.key, ref=stored.ref, title=stored.title, url=stored.url, at=stored.at)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from bot.actions.review import awaiting_review
 from bot.slack import rendering
-from bot.slack.blocks import Block, actions, button, fitted, header, section
+from bot.slack.blocks import MOST_BLOCKS, Block, actions, button, fitted, header, section
 from bot.slack.team import Team, own_only
 from bot.slack.watching import watch_of, watched
 from store.domain import Reach, Record
@@ -33,7 +33,7 @@ def post_digest(team: Team, job: Job) -> None:
     waiting = awaiting_review(viewer, Filters(live_in=channel), MOST_LISTED)
     groups = [[header("Decided here this week")], *([section(rendering.line(r))] for r in new)] if new else []
     if review := _for_review(waiting):
-        groups = [*([fitted(groups, 50 - len(review) - 1)] if groups else []), review]
+        groups = [*([fitted(groups, MOST_BLOCKS - len(review) - 1)] if groups else []), review]
     if groups:
         team.post(channel, "This week's decisions", fitted(groups))
 

@@ -61,7 +61,7 @@ def _parsed(values: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _texts(record: Record) -> dict[str, str]:
-    rejected = "\n".join(": ".join(filter(None, (a.option, a.why_rejected))) for a in record.alternatives)
+    rejected = "\n".join(each.line for each in record.alternatives)
     return {name: getattr(record, name) for name in LABELS} | {"alternatives": rejected, "tags": ", ".join(record.tags)}
 
 

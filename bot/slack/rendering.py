@@ -11,7 +11,7 @@ MOST_RECEIPTS = 5
 
 def card(record: Record) -> list[Block]:
     """The whole record, for review."""
-    rejected = [": ".join(filter(None, (a.option, a.why_rejected))) for a in record.alternatives[:4]]
+    rejected = [each.line for each in record.alternatives[:4]]
     body = section(
         _title(record),
         escape(record.decision, 900),

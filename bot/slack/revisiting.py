@@ -8,7 +8,7 @@ from bot.slack.team import Team
 from store.access import SYSTEM
 from store.cards import find_card
 from store.cursors import cursor, set_cursor
-from store.documents import load_document
+from store.documents import own_document
 from store.domain import Review
 from store.errors import NotFound
 from store.queue import Job
@@ -17,7 +17,7 @@ from store.queue import Job
 def ask_for_outcomes(team: Team, _job: Job) -> None:
     """Once for each date. Imported history has no card, and is only listed for review."""
     for record in due_for_revisit(SYSTEM):
-        card, asked = find_card(load_document(SYSTEM, record.sources[0].key).number), f"revisit:{record.id}"
+        card, asked = find_card(own_document(record).number), f"revisit:{record.id}"
         if card and card.message and record.review is not Review.DISMISSED and cursor(asked) != record.revisit_on:
             text = f"“{escape(record.title, 200)}” was to be revisited on {record.revisit_on}. How did it turn out?"
             blocks = [section(text), *actions(button("Give the outcome", "outcome", record.id))]

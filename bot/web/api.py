@@ -1,6 +1,5 @@
 """The JSON routes for records. They are the command line's reads."""
 
-from dataclasses import asdict
 from datetime import date
 from typing import Annotated, Any
 
@@ -10,7 +9,7 @@ from pydantic import BaseModel, Field
 from bot.actions.governing import Files
 from bot.actions.reading import StoreReader
 from bot.web.gate import Bearer, Configured
-from bot.wording import answer_json, listed, record_json
+from bot.wording import answer_json, listed, record_json, shown_json
 from store.domain import Kind, Reach, Record, Review, Status
 from store.filters import Filters
 
@@ -72,8 +71,7 @@ def records(
 @router.get("/records/{record_id}", **_gives(Record))
 def record(reader: Reading, record_id: str) -> object:
     """By id or unique prefix, with its `history`."""
-    found, events = reader.show(record_id)
-    return record_json(found) | {"history": [asdict(event) for event in events]}
+    return shown_json(*reader.show(record_id))
 
 
 @router.get("/ask", **_gives(Answered))

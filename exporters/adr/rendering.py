@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from exporters.adr.escaping import address, front_matter, line, list_item, prose, quoted
 from store.adr_stamp import stamped
-from store.domain import Receipt, Record, Relation, Status
+from store.domain import ADR, Receipt, Record, Relation, Status
 from store.errors import DecidedError
 
 FORMATS = ("madr", "nygard")
@@ -81,7 +81,7 @@ def _filled(format: str, **values: object) -> str:
 def _notes_list_options(record: Record) -> bool:
     """An imported ADR keeps its own section on the options, in full, among its notes."""
     named = " ".join(alternative.option for alternative in record.alternatives)
-    return record.extractor == "adr" and set(re.findall(r"\w+", named)) <= set(re.findall(r"\w+", record.notes))
+    return record.extractor == ADR and set(re.findall(r"\w+", named)) <= set(re.findall(r"\w+", record.notes))
 
 
 def _quoted_once(receipts: list[Receipt]) -> list[Receipt]:
@@ -96,4 +96,4 @@ def _quoted_once(receipts: list[Receipt]) -> list[Receipt]:
 
 def _repeats(receipt: Receipt, record: Record) -> bool:
     """Nobody needs the decision quoted under the decision, unless the quote adds who said it or where."""
-    return not (receipt.speaker or receipt.url) and (record.extractor == "adr" or receipt.quote in record.decision)
+    return not (receipt.speaker or receipt.url) and (record.extractor == ADR or receipt.quote in record.decision)

@@ -16,7 +16,7 @@ from importers.adr.succession import Reference, claims, listed_claims, reference
 from importers.adr.vocabulary import Part
 from importers.items import Skipped
 from store.adr_stamp import INDEX, Stamp, unstamped
-from store.domain import Document, Passage, Receipt, Review, Role, Status
+from store.domain import ADR, Document, Passage, Receipt, Review, Role, Status
 
 MAX_QUOTE = 400
 MAX_PATHS = 30
@@ -62,12 +62,12 @@ def read_adr(file: AdrFile, neighbours: Neighbours) -> Document | Skipped:
         # Exporting a record and importing it again is not a review.
         review=stamp.review if stamp and not stamp.edited else Review.CONFIRMED,
         files=tuple(dict.fromkeys(_PATH.findall(text)))[:MAX_PATHS],
-        extractor="adr",
+        extractor=ADR,
         receipts=_receipts(file, lines, body, passages),
     )
     return Document(
         key=file.key,
-        source="adr",
+        source=ADR,
         ref=file.ref,
         title=draft.title,
         passages=passages,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from importers.adr.blocks import Block, markdown_of, plain
 from importers.adr.fields import Field, front_matter_fields, is_table_rule, labelled_fields, lines_of, section_fields
-from importers.adr.sections import Section
+from importers.adr.sections import CLOSED, Section
 from importers.adr.statuses import is_only_status, status_in
 from importers.adr.vocabulary import Part, words
 from importers.dates import date_in, first_mention, settled_date
@@ -118,7 +118,7 @@ class Header:
 def _stray_fields(sections: list[Section]) -> list[Field]:
     """A header that stands under a first heading of its own, or at the foot of the file."""
     blocks = [block for section in sections[1:2] if section.part in (None, Part.SUMMARY) for block in section.blocks]
-    if sections[-1].part not in (Part.OPTIONS, Part.ALTERNATIVES, Part.COMPARISON, Part.CHANGELOG):
+    if sections[-1].part not in CLOSED:
         blocks = blocks[:8] + sections[-1].blocks[-3:]
     fields = list(labelled_fields(list(lines_of(blocks))))
     return fields if any(field.part is Part.STATUS and is_only_status(field.value) for field in fields) else []

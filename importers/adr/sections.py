@@ -14,7 +14,7 @@ _LABEL = re.compile(
 )
 _BODY = (Part.CONTEXT, Part.DECISION, Part.REASONING, Part.OPTIONS, Part.ALTERNATIVES, Part.CONSEQUENCES)
 # Under these a heading such as "Consequences" is about one option, not about the decision.
-_CLOSED = (Part.OPTIONS, Part.ALTERNATIVES, Part.COMPARISON, Part.CHANGELOG)
+CLOSED = (Part.OPTIONS, Part.ALTERNATIVES, Part.COMPARISON, Part.CHANGELOG)
 _LABEL_LEVEL = 6
 # As our own export means them. Any other heading within one of its sections is the user's text, whatever it says.
 _EXPORTED = {
@@ -115,7 +115,7 @@ def _is_own_part(part: Part | None, path: list[tuple[int, Section]], outermost: 
     if parent in (Part.STATUS, Part.HEADER, Part.DATE, Part.TITLE):
         return True
     wanted = (*_BODY, Part.STATUS) if parent in (None, Part.SUMMARY) else _BODY[1:]
-    return len(path) == 1 and outermost and part in wanted and part is not parent and parent not in _CLOSED
+    return len(path) == 1 and outermost and part in wanted and part is not parent and parent not in CLOSED
 
 
 def _split_at_labels(block: Block) -> Iterator[Block]:

@@ -26,9 +26,8 @@ def with_captures(document: Document, drafts: list[Draft], spent: Container[str]
 
 def _honour(document: Document, passage: Passage, drafts: list[Draft]) -> list[Draft]:
     # Any message of a thread stands for the thread. In loose talk, a message stands for itself.
-    threaded = any(other.parent for other in document.passages)
     citing = [draft for draft in drafts if any(receipt.passage == passage.key for receipt in draft.receipts)]
-    meant = drafts if threaded else citing
+    meant = drafts if document.threaded else citing
     if any(draft.status is Status.ACCEPTED for draft in meant):
         return [replace(d, reach=Reach.LASTING) if d in meant else d for d in drafts]
     # Of several open proposals, a capture accepts only the one that it was put on.

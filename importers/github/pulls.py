@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
+from importers.dates import in_utc
 from importers.github.client import GitHub, Refused
 from importers.github.conversation import pull_document
 from importers.github.progress import Bookmark
@@ -34,7 +35,7 @@ def start_of(since: str | None) -> str:
         time = datetime.fromisoformat(since)
     except ValueError as error:
         raise DecidedError(f"{since!r} is not a date. Write it like 2026-01-31.") from error
-    return iso(time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+    return iso(in_utc(time))
 
 
 def read_pulls(github: GitHub, bookmark: Bookmark, start: str, limit: int | None) -> Iterator[Item]:

@@ -3,13 +3,14 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from email import message_from_bytes, policy
 from email.header import decode_header, make_header
 from email.message import EmailMessage
 from email.utils import parseaddr, parsedate_to_datetime
 from hashlib import sha256
 
+from importers.dates import in_utc
 from importers.files import MAX_TEXT_BYTES, check_size, decode
 from importers.notes.outline import Outline
 from importers.notes.tagger import sensitivity_of
@@ -69,8 +70,7 @@ def parse_mail(data: bytes) -> Mail:
 
 def _sent(header: str) -> datetime | None:
     with suppress(ValueError, OverflowError):
-        sent = parsedate_to_datetime(header)
-        return sent.astimezone(UTC) if sent.tzinfo else sent.replace(tzinfo=UTC)
+        return in_utc(parsedate_to_datetime(header))
     return None
 
 

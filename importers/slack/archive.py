@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
-from importers.files import MAX_TEXT_BYTES, check_size, read_file
+from importers.files import MAX_TEXT_BYTES, check_exists, check_size, read_file
 from importers.slack.workspace import Payload
 from importers.zips import DAMAGED, unzipped
 from store.errors import DecidedError
@@ -36,8 +36,7 @@ class Entry:
 
 @contextmanager
 def entries_of(path: Path) -> Iterator[list[Entry]]:
-    if not path.exists():
-        raise DecidedError(f"There is no file or folder {path}. Check the path.")
+    check_exists(path)
     if path.is_dir():
         files = path.rglob("*.json")
         yield _visible({file.relative_to(path).as_posix(): partial(read_file, file) for file in files})

@@ -9,14 +9,12 @@ PAUSE_SECONDS = 30 * 60
 MAX_MESSAGES = 50  # Talk that never pauses is cut here. A thread is never cut.
 
 
-def split_at_pauses(
-    messages: Iterable[Payload], pause_seconds: float = PAUSE_SECONDS, max_messages: int = MAX_MESSAGES
-) -> list[list[Payload]]:
+def split_at_pauses(messages: Iterable[Payload], max_messages: int = MAX_MESSAGES) -> list[list[Payload]]:
     """Stretches of talk, oldest first. Later messages never move an earlier cut, so each stretch keeps its key."""
     stretches: list[list[Payload]] = []
     previous = float("-inf")
     for message in in_order(messages):
-        if float(message["ts"]) - previous >= pause_seconds or len(stretches[-1]) >= max_messages:
+        if float(message["ts"]) - previous >= PAUSE_SECONDS or len(stretches[-1]) >= max_messages:
             stretches.append([])
         stretches[-1].append(message)
         previous = float(message["ts"])

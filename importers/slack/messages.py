@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from importers.slack.markup import plain_text
 from importers.slack.workspace import Channel, Payload, Person, Workspace
-from store.domain import Document, Passage, Reaction, Sensitivity
+from store.domain import Document, Passage, Reaction
 
 # Every other subtype is Slack's own notice: a join, a new topic, a pin, the tombstone of a deleted root.
 _SPOKEN = (None, "bot_message", "file_comment", "file_share", "me_message", "reply_broadcast", "thread_broadcast")
@@ -46,7 +46,7 @@ def to_document(messages: Iterable[Payload], channel: Channel, workspace: Worksp
         passages=tuple(to_passage(message, channel, workspace) for message in spoken),
         url=workspace.permalink(channel.id, root),
         at=_time(root),
-        sensitivity=Sensitivity.PRIVATE if channel.private else Sensitivity.PUBLIC,
+        sensitivity=channel.sensitivity,
         channel=channel.id,
         as_of=as_of,
     )

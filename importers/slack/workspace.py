@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from store.domain import Sensitivity
+
 Payload = Mapping[str, Any]  # A message, user or channel as Slack writes it.
 
 
@@ -24,6 +26,10 @@ class Channel:
             externally_shared=any(channel.get(flag) for flag in ("is_ext_shared", "is_pending_ext_shared")),
             has_bot=bool(channel.get("is_member")),
         )
+
+    @property
+    def sensitivity(self) -> Sensitivity:
+        return Sensitivity.PRIVATE if self.private else Sensitivity.PUBLIC
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ def excerpts(record: Record, weights: Mapping[str, float]) -> tuple[str, ...]:
     lacking = {
         stem: weight for stem, weight in stems(weights).items() if stem not in f"{record.title} {opening}".lower()
     }
-    rejected = "\n\n".join(": ".join(filter(None, (a.option, a.why_rejected))) for a in record.alternatives)
+    rejected = "\n\n".join(each.line for each in record.alternatives)
     fields = {"Why: ": record.reasoning, "Considered: ": rejected, "": record.decision, "Context: ": record.context}
     fields |= {"Outcome: ": record.outcome, "Consequence: ": record.consequences, "Note: ": record.notes}
     lines = [(score, label, line) for label, text in fields.items() for score, line in _scored(text[:SCANNED], lacking)]

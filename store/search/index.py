@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from store.database import backend
+from store.domain import ADR
 from store.search.terms import terms
 from store.statements import delete, update
 from store.tables import RecordRow, RecordVectorRow
@@ -27,7 +28,7 @@ def record_terms(row: RecordRow, ref: str) -> list[str]:
     options = [text for alternative in row.alternatives for text in (alternative.option, alternative.why_rejected)]
     body = [row.decision, row.reasoning, row.context, *options, row.consequences, row.notes, row.outcome, *row.tags]
     heading = row.title
-    if row.source == "adr" and (number := adr_number(ref)) is not None:
+    if row.source == ADR and (number := adr_number(ref)) is not None:
         heading += f" ADR-{number}"
     return terms(heading) * TITLE_WEIGHT + terms("\n".join(body))
 

@@ -69,7 +69,7 @@ def _sum(field: tuple[str, str]) -> str:
 
 
 def _line(alternative: Alternative) -> str:
-    return " ".join(": ".join(filter(None, (alternative.option, alternative.why_rejected))).split())
+    return " ".join(alternative.line.split())
 
 
 def _lines(text: str) -> tuple[str, ...]:

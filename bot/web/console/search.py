@@ -63,9 +63,7 @@ def search_page(visit: Visiting, search: Annotated[Search, Query()]) -> Response
     if not search.q.strip():
         found["latest"] = visit.paged(partial(list_records, viewer, search.filters))
     elif search.within == "lines":
-        lines = search_lines(
-            visit.settings, viewer.narrowed(search.project and [f"project:{search.project}"]), search.q, HITS
-        )
+        lines = search_lines(visit.settings, viewer.within(search.project), search.q, HITS)
         found |= {"lines": lines, "tokens": Tokens(tokens_in(len(lines_text(lines))), tokens_in(lines.whole))}
     else:
         answer = ask(visit.settings, viewer, search.q, search.filters, HITS)

@@ -9,13 +9,13 @@ from importers.extraction.marked.lines import Line, own_lines, sentences, unquot
 from importers.extraction.marked.motions import carried_motions
 from importers.extraction.marked.statements import Statement, statements, under_topic
 from importers.extraction.marked.wording import ELLIPTICAL, decision_of, title_of
-from store.domain import Document, Passage, Role
+from store.domain import MARKED, Document, Passage, Role
 
 NEARBY = 4  # How many lines may part a motion from its vote, or a decision from its reason or retraction.
 
 
 class MarkedReader:
-    name = "marked"
+    name = MARKED
 
     def extract(self, document: Document) -> list[Finding]:
         lines = own_lines(document)
