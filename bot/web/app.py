@@ -17,13 +17,13 @@ from bot.settings import Settings
 from bot.web import api, entities, failures, health
 from bot.web.agents import McpRoute
 from bot.web.console import add_console
+from bot.web.failures import MAX_BODY_BYTES
 from bot.web.gate import Gate
 from bot.web.guard import Guard
 
 if TYPE_CHECKING:
     from slack_bolt import App
 
-MAX_BODY_BYTES = 4 * 2**20
 THREADS = 12  # Each holds a database connection.
 
 

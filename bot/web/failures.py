@@ -17,6 +17,7 @@ from store.errors import DecidedError, NotAllowed, NotFound, TryAgain
 
 log = logging.getLogger(__name__)
 
+MAX_BODY_BYTES = 4 * 2**20
 FOR_PROGRAMS = ("api", "mcp", "metrics", "healthz", "slack")
 STATUSES = {Unknown: 401, NotAllowed: 403, NotFound: 404, TooMany: 429, TryAgain: 503, DecidedError: 400}
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
@@ -24,10 +25,10 @@ HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503:
 
 def explain_in(app: FastAPI) -> None:
     for kind in (DecidedError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _respond)
+        app.add_exception_handler(kind, respond)
 
 
-def _respond(request: Request, error: Exception) -> Response:
+def respond(request: Request, error: Exception) -> Response:
     status, message = _explained(error)
     if request.url.path.split("/")[1] in FOR_PROGRAMS:
         return JSONResponse({"error": message}, status, HEADERS.get(status))
@@ -45,6 +46,10 @@ def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         return 422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()) + "."
     if isinstance(error, HTTPException):
+        if error.status_code == 413:
+            return 413, f"That is larger than {MAX_BODY_BYTES // 2**20} MiB, so none of it was taken. Split it."
+        if "exceeded maximum size" in error.detail:  # Starlette's limit on one field of a form.
+            return 413, "That text is larger than 1 MiB, so none of it was taken. Split it, or upload it as a file."
         return error.status_code, f"{error.detail.rstrip('.')}."
     if isinstance(error, StoreUnavailable):  # Its own message is for the operator, and may name a host.
         log.warning("%s", error)

@@ -4,9 +4,13 @@ from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bot.web.failures import MAX_BODY_BYTES, respond
 
 # Slack signs its requests, and a platform's health check comes under any name.
 ANY_HOST = ("/healthz", "/slack/events")
@@ -34,17 +38,18 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
-        refusal = (
-            self._refusal(Headers(scope=scope)) if scope["type"] == "http" and scope["path"] not in ANY_HOST else None
-        )
+        refusal = self._refusal(Request(scope)) if scope["type"] == "http" and scope["path"] not in ANY_HOST else None
         await (refusal or self._app)(scope, receive, send_with_headers)
 
-    def _refusal(self, headers: Headers) -> JSONResponse | None:
-        host, origin = headers.get("host", ""), headers.get("origin")
+    def _refusal(self, request: Request) -> Response | None:
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not (_name(host) in self._hosts or _is_address(_name(host))):
             return JSONResponse({"error": "The server does not go by that name. Add it to DECIDED_ALLOWED_HOSTS."}, 421)
         if origin is not None and origin.partition("://")[2].lower() != host.lower():
             return JSONResponse({"error": "Requests from other sites are refused."}, 403)
+        # Starlette's limit would refuse it too, but with neither cause nor cure.
+        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            return respond(request, HTTPException(413))
         return None
 
 

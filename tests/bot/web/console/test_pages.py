@@ -117,6 +117,12 @@ def test_what_is_not_text_is_refused_by_name(ana):
     assert "not text" in ana.post("/sources", upload=("a.png", bytes(range(256)) * 3 + b"\x81")).text
 
 
+def test_too_much_text_gets_a_page_that_names_the_limit(ana):
+    uploaded, pasted = ana.post("/sources", upload=("a.txt", b"a" * 2**22)), ana.post("/sources", text="a" * 2**21)
+    for answer, limit in ((uploaded, "4 MiB"), (pasted, "1 MiB")):
+        assert answer.status_code == 413 and "<h1>" in answer.text and f"larger than {limit}" in answer.text
+
+
 def test_forgotten_text_is_refused_when_it_is_pasted_again(claude, ana):
     claude.extracts("Ship it", statement="We ship it on Monday")
     for _ in range(2):
