@@ -53,7 +53,8 @@ def link(viewer: Viewer, newer_id: str, older_id: str, relation: Relation) -> No
         newer, older = _original(viewer, newer), _original(viewer, older)
         yielding, holding = (newer, older) if relation is Relation.DUPLICATES else (older, newer)
         if leads_to(holding.number, yielding.number):
-            raise NotAllowed("That would make a record replace or restate itself. Undo the opposite link first.")
+            cure = "Name two different records." if newer.number == older.number else "Undo the opposite link first."
+            raise NotAllowed(f"That would make a record replace or restate itself. {cure}")
         LinkRow.delete().where(_between(newer, older)).execute()
         _put(newer, older, relation, CONFIRMED, "person")
         _note(viewer, newer, older, *_EVENTS[relation])

@@ -22,7 +22,10 @@ from store.people import forget_person
 @click.option("--person", metavar="NAME", help="Erase this person's words and name instead.")
 @click.option("--yes", is_flag=True, help="With --person: do not ask first.")
 def forget_command(record_id: str | None, person: str | None, yes: bool) -> None:
-    """Erase a record or a person for good; no import brings them back."""
+    """Erase a record or a person for good; no import brings them back.
+
+    A record goes at once, with the passages that it cited. With --person, it first shows what will go, and asks.
+    """
     if bool(record_id) == bool(person):
         raise click.UsageError("Give either a record's id or --person.")
     from bot.actions.lessons import Learning

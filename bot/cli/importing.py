@@ -28,7 +28,7 @@ from store.errors import DecidedError
 def cost_options(command: options.Command) -> options.Command:
     """Adds the options that bound what is sent to Claude, and passes them on, with the rest, as `wanted`."""
 
-    @click.option("--since", type=options.DATE, metavar="DATE", help="Only what is from this date or later.")
+    @click.option("--since", type=options.DATE, metavar="YYYY-MM-DD", help="Only what is from this date or later.")
     @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N documents.")
     @click.option("--dry-run", is_flag=True, help="Store and send nothing; estimate the tokens and price.")
     @wraps(command)
@@ -40,8 +40,14 @@ def cost_options(command: options.Command) -> options.Command:
 
 
 def import_options(command: options.Command) -> options.Command:
-    private = click.option("--private/--public", default=None, help="Keep it from agents, or open it again.")
-    model = click.option("--model/--no-model", default=None, help="Let Claude read it again, or never.")
+    private = click.option(
+        "--private/--public", default=None, help="Hide it from agents and exports, or stop hiding it."
+    )
+    model = click.option(
+        "--model/--no-model",
+        default=None,
+        help="--no-model keeps it from Claude, in later imports too; --model lifts that.",
+    )
     return options.project(private(model(cost_options(command))))
 
 
@@ -153,6 +159,8 @@ def _with_stop(report: Report, what: str) -> Report:
 def _conclude(settings: Settings, report: Report, wanted: Options) -> None:
     if wanted.dry_run:
         say(estimate_line(report.estimate, settings.model))
+        if report.estimate.documents and not settings.anthropic_api_key:
+            warn("That is the price with ANTHROPIC_API_KEY set. It is not set, so nothing would go to Claude.")
     else:
         with progress_bars() as progress:
             embed(settings, progress)

@@ -12,7 +12,10 @@ from bot.texts import consolidation_text, graduation_text
 @click.command("graduate")
 @click.option("--consolidate", is_flag=True, help="First merge, promote, decay and archive lessons.")
 def graduate_command(consolidate: bool) -> None:
-    """Write agents' proven lessons into this repository's instructions file."""
+    """Write agents' proven lessons into their instructions file.
+
+    That is DECIDED_INSTRUCTIONS_FILE, in the repository that you are in.
+    """
     from bot.actions.lessons import Learning
     from bot.actions.workplace import Workplace
 

@@ -23,7 +23,8 @@ record_id = click.argument("record_id", metavar="ID")
 
 
 def limit(default: int) -> Callable[[Command], Command]:
-    return click.option("--limit", type=click.IntRange(1, 10**9), default=default, show_default=True, help="At most.")
+    most = click.IntRange(1, 10**9)
+    return click.option("--limit", type=most, metavar="N", default=default, show_default=True, help="Show at most N.")
 
 
 def choice(enum: type[StrEnum]) -> click.Choice[StrEnum]:
@@ -37,16 +38,16 @@ def day(moment: datetime | None) -> str | None:
 def filters(command: Command) -> Command:
     """Adds the filter options, and passes them on as `filters`."""
 
-    @click.option("--project", help="This project's, and the whole company's.")
+    @click.option("--project", help="This project's records, and those with no project.")
     @click.option("--tag", "tags", multiple=True, help="With this tag; repeat it for more.")
     @click.option("--source", help="From this kind of source, such as slack or adr.")
     @click.option("--status", type=choice(Status), help="With this status.")
     @click.option("--review", type=click.Choice([Review.CONFIRMED, Review.UNREVIEWED], False), help="Vouched or not.")
-    @click.option("--reach", type=choice(Reach), help="Lasting or routine ones.")
+    @click.option("--reach", type=choice(Reach), help="Routine ones matter only to their own thread.")
     @click.option("--kind", type=choice(Kind), metavar="KIND", help=f"One of {', '.join(Kind)}.")
     @click.option("--person", help="Decided by this person.")
-    @click.option("--since", type=DATE, metavar="DATE", help="Decided on or after this date.")
-    @click.option("--until", type=DATE, metavar="DATE", help="Decided on or before this date.")
+    @click.option("--since", type=DATE, metavar="YYYY-MM-DD", help="Decided on or after this date.")
+    @click.option("--until", type=DATE, metavar="YYYY-MM-DD", help="Decided on or before this date.")
     @wraps(command)
     def filtered(tags: tuple[str, ...], since: datetime | None, until: datetime | None, **rest: Any) -> None:
         named = {name: rest.pop(name) for name in ("project", "source", "status", "review", "reach", "kind", "person")}

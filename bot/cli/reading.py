@@ -29,7 +29,10 @@ BEFORE_A_SEARCH = 2000  # Rows embedded at most: a few seconds' worth. The rest 
 @options.scopes
 @options.as_json
 def ask_command(question: tuple[str, ...], limit: int, filters: Filters, scopes: str | None, as_json: bool) -> None:
-    """Find the records that answer a question."""
+    """Find the records that answer a question.
+
+    For what was said but never recorded as a decision, use `decided search`.
+    """
     memory = reader(scopes)
     if isinstance(memory, StoreReader):
         with progress_bars() as progress:
@@ -40,7 +43,7 @@ def ask_command(question: tuple[str, ...], limit: int, filters: Filters, scopes:
 @click.command("search")
 @click.argument("query", nargs=-1, required=True)
 @options.limit(10)
-@click.option("--project", help="This project's documents, and the whole company's.")
+@click.option("--project", help="This project's documents, and those with no project.")
 @options.scopes
 @options.as_json
 def search_command(query: tuple[str, ...], limit: int, project: str | None, scopes: str | None, as_json: bool) -> None:
@@ -76,7 +79,10 @@ def list_command(everything: bool, limit: int, filters: Filters, scopes: str | N
 @options.scopes
 @options.as_json
 def show_command(record_id: str, scopes: str | None, as_json: bool) -> None:
-    """Show one record with its receipts and history."""
+    """Show one record with its receipts and history.
+
+    ID is as `decided list` or `decided ask` prints it; any unique prefix will do.
+    """
     record, events = reader(scopes).show(record_id)
     if as_json:
         say_json(shown_json(record, events))
@@ -87,7 +93,7 @@ def show_command(record_id: str, scopes: str | None, as_json: bool) -> None:
 @click.command("why")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--diff", metavar="RANGE", help="For the files changed in a git range, as Markdown; public records only.")
-@click.option("--project", help="This project's, and the whole company's.")
+@click.option("--project", help="This project's records, and those with no project.")
 @options.limit(20)
 @options.scopes
 @options.as_json
@@ -110,7 +116,7 @@ def why_command(
     elif records:
         say_answer(Answer(tuple(map(Hit, records)), confident=True))
     else:
-        warn("No recorded decision governs that.")
+        warn("No recorded decision governs that path. To put a question in words, use `decided ask`.")
 
 
 @click.command("sources")

@@ -19,7 +19,7 @@ from store.records import find_record
 @click.command("review")
 @click.option("--accept", nargs=2, metavar="ID ID", help="Accept the suggested link between two records.")
 @click.option("--decline", nargs=2, metavar="ID ID", help="Decline it, or undo their link.")
-@click.option("--project", help="This project's, and the whole company's.")
+@click.option("--project", help="This project's records, and those with no project.")
 @options.limit(50)
 @options.as_json
 def review_command(
@@ -115,7 +115,10 @@ def confirm_command(record_id: str, as_json: bool) -> None:
 @options.record_id
 @options.as_json
 def dismiss_command(record_id: str, as_json: bool) -> None:
-    """Stop serving a record; it is never proposed again."""
+    """Stop serving a record; it is never proposed again.
+
+    This cannot be undone. For a decision that no longer holds, use `decided supersede` or `decided edit --status`.
+    """
     say_record(review.dismiss(operator(), record_id), as_json)
 
 
@@ -135,7 +138,7 @@ def _day(context: click.Context, option: click.Parameter, value: str | None) -> 
 @options.project
 @click.option("--status", type=options.choice(Status), help="What the team did.")
 @click.option("--reach", type=options.choice(Reach), help="Whether it matters beyond its thread.")
-@click.option("--revisit-on", callback=_day, metavar="DATE", help="When to look at it again.")
+@click.option("--revisit-on", callback=_day, metavar="YYYY-MM-DD", help="When to look at it again.")
 @click.option("--revisit-if", help="On what condition.")
 @click.option("--publish", is_flag=True, help="Make a private record public; its receipts stay private.")
 @options.as_json
@@ -155,7 +158,7 @@ def edit_command(record_id: str, publish: bool, as_json: bool, **fields: Any) ->
 @click.argument("text")
 @options.as_json
 def outcome_command(record_id: str, text: str, as_json: bool) -> None:
-    """Note how a decision turned out."""
+    """Note how a decision turned out. Put TEXT in quotes."""
     say_record(review.set_outcome(operator(), record_id, text), as_json)
 
 
@@ -165,7 +168,7 @@ def outcome_command(record_id: str, text: str, as_json: bool) -> None:
 @click.option("--undo", is_flag=True, help="Make the old one current again.")
 @options.as_json
 def supersede_command(old: str, new: str, undo: bool, as_json: bool) -> None:
-    """Mark one record as replaced by another."""
+    """Mark the record OLD as replaced by the record NEW."""
     viewer = operator()
     (review.undo_link if undo else review.supersede)(viewer, old, new)
     say_record(find_record(viewer, old), as_json)

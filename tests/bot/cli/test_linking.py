@@ -35,7 +35,8 @@ def test_there_are_no_cycles(cli, ids):
     cli("supersede", ids[0], ids[1])
     cli("supersede", ids[1], ids[2])
     for new in ids:
-        assert "itself" in cli("supersede", ids[2], new, code=1).stderr
+        refusal = cli("supersede", ids[2], new, code=1).stderr
+        assert "itself" in refusal and ("two different records" if new == ids[2] else "Undo") in refusal
 
 
 def test_undoing_what_files_say_outlasts_their_next_import(cli, tmp_path):

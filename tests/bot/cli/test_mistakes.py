@@ -82,3 +82,11 @@ def test_settings_in_the_working_directory_belong_to_someone_else(cli, tmp_path)
     (tmp_path / "decided.toml").write_text("not TOML")
 
     assert cli.records() == []
+
+
+def test_a_question_put_to_why_is_sent_to_ask(cli):
+    assert_one_line(cli("why", "did", "we", "choose", "Postgres"), "path", "decided ask")
+
+
+def test_a_dry_run_without_a_key_says_that_nothing_would_be_sent(cli):
+    assert "nothing would go to Claude" in cli("import", "notes", "plain.txt", "--dry-run").stderr
