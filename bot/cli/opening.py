@@ -31,9 +31,8 @@ def opened(settings: Settings | None = None) -> Settings:
 def operator(scopes: str | None = None, settings: Settings | None = None) -> Viewer:
     """Whoever holds the database sees all of it, unless they narrow it."""
     settings = settings or opened()
-    return (
-        Viewer(_login(), cleared=EVERYTHING, may_write=True, may_review=True).narrowed(settings.scopes).narrowed(scopes)
-    )
+    viewer = Viewer(_login(), cleared=EVERYTHING, may_write=True, may_review=True)
+    return viewer.narrowed(settings.scopes).narrowed(scopes)
 
 
 def audience(name: str, scopes: str | None, settings: Settings) -> Viewer:
@@ -50,11 +49,11 @@ def reader(scopes: str | None, *, for_others: bool = False) -> Reader:
     from bot.cli.remote import ServerReader
 
     if not settings.token:
-        raise DecidedError("DECIDED_URL is set without DECIDED_TOKEN. Get a token with `/decided token` in Slack.")
+        cure = "Get a token with `/decided token` in Slack, or `decided token create` on the server."
+        raise DecidedError(f"DECIDED_URL is set without DECIDED_TOKEN. {cure}")
     public = for_others and audience("reader", scopes, settings).cleared != EVERYTHING
-    return ServerReader(
-        settings.url, settings.token, ",".join(filter(None, (settings.scopes, scopes, "exclude_private" * public)))
-    )
+    narrowing = ",".join(filter(None, (settings.scopes, scopes, "exclude_private" * public)))
+    return ServerReader(settings.url, settings.token, narrowing)
 
 
 def _close_if_new(home: Path) -> None:
