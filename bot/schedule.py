@@ -59,10 +59,8 @@ def queue_night(settings: Settings, source: Source) -> None:
 
 
 def queue_export(settings: Settings, place: int) -> None:
-    night, path = (
-        last_time(datetime.now(settings.timezone), _export_time(settings, place)).date(),
-        settings.exports[place].path,
-    )
+    night = last_time(datetime.now(settings.timezone), _export_time(settings, place)).date()
+    path = settings.exports[place].path
     key = f"{EXPORT_JOB}:{place}:{path}:{night}"
     # At a start, the missed imports go first.
     due = datetime.now(UTC).timestamp() + 60 * bool(settings.sources)

@@ -120,9 +120,8 @@ def _wait(signals: list[int], alive: Callable[[], bool]) -> None:
 
 def listening(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
-        )
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise DecidedError(
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."

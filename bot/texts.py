@@ -41,11 +41,8 @@ def headline(record: Record) -> str:
 def hit_text(hit: Hit, length: int = HIT, *, receipts: bool = False) -> str:
     """Its standing, weightiest link and address are never cut; its lines share what room is left."""
     record = hit.record
-    head, links, where = (
-        headline(record),
-        [shorten(link_line(link), 100) for link in weightiest(record)[:3]],
-        _where(record),
-    )
+    head, where = headline(record), _where(record)
+    links = [shorten(link_line(link), 100) for link in weightiest(record)[:3]]
     while len(links) > 1 and len("\n  ".join([head, *links, where])) > length - SHORTEST_LINE:
         links[-2:] = [links[-2].removesuffix(" …") + " …"]
     lines = hit.lines or tuple(filter(None, (record.decision, record.reasoning and f"Why: {record.reasoning}")))

@@ -13,11 +13,8 @@ def comment(records: Sequence[Record]) -> str:
 
 
 def _item(record: Record) -> str:
-    title = (
-        f"[{_text(record.title)}]({address(record.url or '')})"
-        if (record.url or "").startswith("http")
-        else _text(record.title)
-    )
+    url, title = record.url or "", _text(record.title)
+    title = f"[{title}]({address(url)})" if url.startswith("http") else title
     marks = [record.date, "unreviewed" if record.review is Review.UNREVIEWED else "", f"`{record.short_id}`"]
     lines = [f"- **{title}** ({', '.join(filter(None, marks))})", _text(record.decision)]
     lines += [f"Why: {_text(record.reasoning)}"] if record.reasoning else []

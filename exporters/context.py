@@ -22,10 +22,8 @@ def entry_of(record: Record, imported: Json | None) -> Json:
         "related_files": list(record.files),
     }
     if imported is not None:
-        return {
-            **imported,
-            **{name: value for name, value in own.items() if (value or None) != (imported.get(name) or None)},
-        }
+        changed = {name: value for name, value in own.items() if (value or None) != (imported.get(name) or None)}
+        return {**imported, **changed}
     at = record.decided_at and (record.decided_at if "T" in record.decided_at else f"{record.decided_at}T00:00:00Z")
     confidence = "high" if record.review is Review.CONFIRMED else "medium"
     rest = {"confidence": confidence, "timestamp": at, "parent_id": None, "commit_sha": record.commit}

@@ -45,6 +45,7 @@ def typed_document(
     quotes = ((Role.STATEMENT, draft.decision), (Role.REASON, draft.reasoning))
     receipts = tuple(Receipt(role=role, quote=quote, speaker=author, at=at) for role, quote in quotes if quote)
     texts = (draft.title, draft.context, draft.decision, draft.reasoning)
+    stated = replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor=TYPED)
     return Document(
         key=f"typed:{identity}",
         source=source,
@@ -56,9 +57,7 @@ def typed_document(
         sensitivity=sensitivity,
         channel=channel,
         repository=repository,
-        stated=with_revisit(
-            replace(draft, title=" ".join(draft.title.split()), decided_at=at, receipts=receipts, extractor=TYPED)
-        ),
+        stated=with_revisit(stated),
     )
 
 

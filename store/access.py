@@ -105,6 +105,5 @@ def _visible(viewer: Viewer, table: Any) -> Any:
 
 
 def _split(scopes: str | Sequence[str] | None) -> list[str]:
-    return [
-        scope.strip() for scope in (scopes.split(",") if isinstance(scopes, str) else scopes or ()) if scope.strip()
-    ]
+    given = scopes.split(",") if isinstance(scopes, str) else scopes or ()
+    return [scope.strip() for scope in given if scope.strip()]

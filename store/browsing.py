@@ -9,13 +9,11 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from peewee import fn
-
 from store.access import Viewer, visible_documents, visible_records
 from store.database import tuples
 from store.domain import Passage, Receipt, Record, Source
-from store.links import REPLACED
-from store.passages import passage_of
+from store.links import REPLACED, among
+from store.passages import characters_in, passage_of
 from store.records import find_row, records_numbered
 from store.secrets import mask
 from store.tables import DocumentRow, LinkRow, PassageRow, RecordRow
@@ -55,10 +53,7 @@ def visible_among(viewer: Viewer, documents: Collection[int]) -> set[int]:
 def characters_behind(records: Collection[Record]) -> int:
     """The length of the documents that they name as their sources."""
     keys = [source.key for record in records for source in record.sources]
-    documents = DocumentRow.select(DocumentRow.number).where(DocumentRow.key.in_(keys))
-    return int(
-        PassageRow.select(fn.SUM(fn.LENGTH(PassageRow.text))).where(PassageRow.document.in_(documents)).scalar() or 0
-    )
+    return characters_in(DocumentRow.select(DocumentRow.number).where(DocumentRow.key.in_(keys)))
 
 
 def conversations(record: Record) -> list[Conversation]:
@@ -95,9 +90,7 @@ def strays(record: Record, shown: Collection[Conversation]) -> list[Receipt]:
 def succession(viewer: Viewer, record: Record) -> list[list[Record]]:
     """What replaced it, itself, and what it replaced: one list to a generation, the newest first."""
     visible = RecordRow.select(RecordRow.number).where(visible_records(viewer))
-    links = LinkRow.select(LinkRow.record, LinkRow.other).where(
-        REPLACED, LinkRow.record.in_(visible), LinkRow.other.in_(visible)
-    )
+    links = LinkRow.select(LinkRow.record, LinkRow.other).where(REPLACED, among(visible))
     newer, older = defaultdict(list), defaultdict(list)
     for successor, replaced in tuples(links.order_by(LinkRow.number)) if record.links else ():
         newer[replaced].append(successor)

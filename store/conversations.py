@@ -45,9 +45,8 @@ def live_messages(channel: str, since: str) -> dict[str, str | None]:
 
 def live_replies(channel: str, root: str, stored_before: float) -> set[str]:
     live = _live(channel).where(DocumentRow.as_of < stored_before)
-    return set(
-        PassageRow.select(PassageRow.key).where(PassageRow.document.in_(live), PassageRow.parent == root).scalars()
-    )
+    replies = PassageRow.select(PassageRow.key).where(PassageRow.document.in_(live), PassageRow.parent == root)
+    return set(replies.scalars())
 
 
 def _live(channel: str) -> Any:

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from functools import reduce
+from operator import or_
 from statistics import fmean
 from typing import Any
 
@@ -81,7 +83,7 @@ def find_entity(viewer: Viewer, name: str, now: datetime) -> Entity:
 def records_naming(viewer: Viewer, name: str, limit: int) -> list[Record]:
     """Current ones, newest first."""
     texts = (RecordRow.title, RecordRow.decision, RecordRow.reasoning, RecordRow.context)
-    said = texts[0].contains(name) | texts[1].contains(name) | texts[2].contains(name) | texts[3].contains(name)
+    said = reduce(or_, (text.contains(name) for text in texts))
     rows = RecordRow.select().where(matching(viewer, Filters(status=Status.ACCEPTED)), said).order_by(*NEWEST)
     whole = re.compile(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", re.IGNORECASE)
     naming = [row for row in rows.limit(limit * 20) if any(whole.search(getattr(row, text.name)) for text in texts)]

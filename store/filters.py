@@ -54,9 +54,8 @@ def matching(viewer: Viewer, filters: Filters, *, restatements: bool = False) ->
         where &= fn.SUBSTR(RecordRow.commit, 1, 7).in_([sha[:7] for sha in filters.commits])
     if filters.entity:
         named = EntityRow.select(EntityRow.number).where(EntityRow.name == filters.entity)
-        where &= RecordRow.number.in_(
-            ObservationRow.select(ObservationRow.record).where(ObservationRow.entity.in_(named))
-        )
+        observed = ObservationRow.select(ObservationRow.record).where(ObservationRow.entity.in_(named))
+        where &= RecordRow.number.in_(observed)
     if filters.live_in:
         where &= RecordRow.document.in_(CardRow.select(CardRow.document).where(CardRow.channel == filters.live_in))
     if filters.unsettled:

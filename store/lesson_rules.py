@@ -72,10 +72,8 @@ def _merged(items: Sequence[Item]) -> list[Item]:
         peers = (each for each in kept.values() if each.kind is Kind.LESSON and each.public == item.public)
         twin = recurring(item.text, item.scope, peers, MERGES_ABOVE) if item.kind is Kind.LESSON else None
         if twin:
-            best = {
-                name: max(getattr(twin, name), getattr(item, name))
-                for name in ("confidence", "connections", "last_given")
-            }
+            earned = ("confidence", "connections", "last_given")
+            best = {name: max(getattr(twin, name), getattr(item, name)) for name in earned}
             item = replace(twin, recurrences=twin.recurrences + item.recurrences + 1, **best)
         kept[item.id] = item
     return list(kept.values())

@@ -19,9 +19,8 @@ _STANDING = ("confidence", "recurrences", "connections", "last_given", "graduate
 
 
 def active_items(viewer: Viewer, project: str | None, ids: Collection[str] | None = None) -> list[Item]:
-    rows = RecordRow.select(RecordRow, StandingRow).join(
-        StandingRow, on=StandingRow.record == RecordRow.number, attr="standing"
-    )
+    its_own = StandingRow.record == RecordRow.number
+    rows = RecordRow.select(RecordRow, StandingRow).join(StandingRow, on=its_own, attr="standing")
     rows = rows.where(matching(viewer, Filters(project=project, status=Status.ACCEPTED, lessons=True)))
     rows = rows if ids is None else rows.where(RecordRow.id.in_(list(ids)))
     return [_item(row, vars(row)["standing"]) for row in rows.order_by(RecordRow.number)]
@@ -42,17 +41,15 @@ def start_item(record_id: str, kind: Kind, now: datetime) -> None:
             StandingRow.delete().where(StandingRow.record == row.number).execute()
             rewrite(row, status=Status.ACCEPTED, kind=kind)
         confidence = LESSON_START if kind is Kind.LESSON else KNOWLEDGE_START
-        StandingRow.insert(
-            record=row.number, confidence=confidence, since=now.isoformat()
-        ).on_conflict_ignore().execute()
+        put = StandingRow.insert(record=row.number, confidence=confidence, since=now.isoformat())
+        put.on_conflict_ignore().execute()
 
 
 def save_item(item: Item) -> None:
     with write_lock():
         row = RecordRow.get(RecordRow.id == item.id)
-        StandingRow.update({name: getattr(item, name) for name in _STANDING}).where(
-            StandingRow.record == row.number
-        ).execute()
+        standing = {name: getattr(item, name) for name in _STANDING}
+        StandingRow.update(standing).where(StandingRow.record == row.number).execute()
         if item.kind != row.kind or item.archived:
             rewrite(row, kind=item.kind, status=Status.DEPRECATED if item.archived else row.status)
 

@@ -21,9 +21,8 @@ def likeness(one: str, other: str) -> float:
     if len((first & (a ^ b)) - _OPENING) == 2:
         return 0
     # "Use tabs, not spaces" and "Use spaces, not tabs" have the same words.
-    if _shared_in_order(facts[0], facts[1]) != _shared_in_order(facts[1], facts[0]) or (
-        facts[0] and facts[1] and not set(facts[0]) & set(facts[1])
-    ):
+    swapped = _shared_in_order(facts[0], facts[1]) != _shared_in_order(facts[1], facts[0])
+    if swapped or (facts[0] and facts[1] and not set(facts[0]) & set(facts[1])):
         return 0
     return len(a & b) / len(a | b) if a and b else 0
 

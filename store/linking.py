@@ -9,7 +9,7 @@ from store.database import write_lock
 from store.domain import Record, Relation
 from store.errors import NotAllowed, NotFound
 from store.history import note_event
-from store.links import CONFIRMED, DECLINED, MERGED, SUGGESTED, leads_to
+from store.links import CONFIRMED, DECLINED, MERGED, SUGGESTED, among, leads_to
 from store.records import as_records, find_row
 from store.tables import LinkRow, RecordRow
 
@@ -31,13 +31,10 @@ def suggest(newer_id: str, older_id: str, relation: Relation) -> None:
 
 def suggestions(viewer: Viewer, limit: int, offset: int = 0) -> list[Suggestion]:
     visible = RecordRow.select(RecordRow.number).where(visible_records(viewer))
-    open_links = LinkRow.select().where(
-        LinkRow.state == SUGGESTED, LinkRow.record.in_(visible), LinkRow.other.in_(visible)
-    )
+    open_links = LinkRow.select().where(LinkRow.state == SUGGESTED, among(visible))
     links = list(open_links.order_by(LinkRow.number.desc()).limit(limit).offset(offset))
-    rows = list(
-        RecordRow.select().where(RecordRow.number.in_([n for link in links for n in (link.record, link.other)]))
-    )
+    ends = [number for link in links for number in (link.record, link.other)]
+    rows = list(RecordRow.select().where(RecordRow.number.in_(ends)))
     records = dict(zip((row.number for row in rows), as_records(viewer, rows), strict=True))
     return [Suggestion(Relation(link.relation), records[link.record], records[link.other]) for link in links]
 
@@ -64,9 +61,7 @@ def link(viewer: Viewer, newer_id: str, older_id: str, relation: Relation) -> No
                 each.delete_instance()
             merged = LinkRow.select(LinkRow.record).where(LinkRow.other == older.number, MERGED)
             one = [older.number, *merged.scalars()]  # Nothing is left to ask about any two of them.
-            LinkRow.delete().where(
-                LinkRow.state == SUGGESTED, LinkRow.record.in_(one), LinkRow.other.in_(one)
-            ).execute()
+            LinkRow.delete().where(LinkRow.state == SUGGESTED, among(one)).execute()
 
 
 def unlink(viewer: Viewer, one_id: str, other_id: str) -> None:
@@ -90,9 +85,8 @@ _EVENTS = {
 
 def _put(newer: RecordRow, older: RecordRow, relation: Relation, state: str, origin: str) -> None:
     put = LinkRow.insert(record=newer.number, other=older.number, relation=relation, state=state, origin=origin)
-    put.on_conflict(
-        conflict_target=[LinkRow.record, LinkRow.other, LinkRow.relation], preserve=[LinkRow.state]
-    ).execute()
+    same = [LinkRow.record, LinkRow.other, LinkRow.relation]
+    put.on_conflict(conflict_target=same, preserve=[LinkRow.state]).execute()
     refresh_card(newer.document)
     refresh_card(older.document)
 
@@ -112,5 +106,4 @@ def _link(newer: RecordRow, older: RecordRow, relation: Relation) -> Any:
 
 
 def _between(one: RecordRow, other: RecordRow) -> Any:
-    ends = [one.number, other.number]
-    return LinkRow.record.in_(ends) & LinkRow.other.in_(ends)
+    return among([one.number, other.number])

@@ -1,6 +1,7 @@
 """Ties between records. Supersession never forms a cycle."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from store.cursors import cursor, set_cursor
 from store.domain import Relation, Status
@@ -26,6 +27,11 @@ def apply_export_claims(key: str, origin: RecordRow, replaces: Sequence[str], re
     """An exported file has no document. It stands for its record, in what it claims and what is claimed of it."""
     set_cursor(_exported(key), origin.id)
     _claim(origin.document, key, replaces, replaced_by)
+
+
+def among(records: Any) -> Any:
+    """The links that have both ends in these records, given as numbers or as a query for them."""
+    return LinkRow.record.in_(records) & LinkRow.other.in_(records)
 
 
 def leads_to(start: int, goal: int) -> bool:

@@ -58,19 +58,15 @@ def without_erased_people(document: Document) -> Document:
     stated: Any = document.stated
     if stated:
         stated = replace(stated, decided_by=tuple(name for name in stated.decided_by if not names.is_one(name)))
-    texts = each_text(
-        {"title": document.title, "ref": document.ref, "stated": stated, "entry": document.entry}, names.erased
-    )
-    return replace(document, passages=passages, **texts)
+    texts = {"title": document.title, "ref": document.ref, "stated": stated, "entry": document.entry}
+    return replace(document, passages=passages, **each_text(texts, names.erased))
 
 
 def _without(names: Names, passage: Passage) -> Passage:
     left = ((each, tuple(person for person in each.people if not names.is_one(person))) for each in passage.reactions)
     reactions = tuple(Reaction(each.emoji, people) for each, people in left if people or not each.people)
-    texts = each_text(
-        {name: getattr(passage, name) for name in ("text", "heading", "author", "captured_by")}, names.erased
-    )
-    return replace(passage, reactions=reactions, **texts)
+    texts = {name: getattr(passage, name) for name in ("text", "heading", "author", "captured_by")}
+    return replace(passage, reactions=reactions, **each_text(texts, names.erased))
 
 
 def _words(text: str) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from peewee import fn
+
 from store.database import backend
 from store.domain import Passage
 from store.search.index import PASSAGE_INDEX, unindex
@@ -41,6 +43,12 @@ def passage_of(row: PassageRow) -> Passage:
 
 def load_passages(document: int) -> tuple[Passage, ...]:
     return tuple(map(passage_of, sorted(select(PassageRow, document=document), key=lambda row: row.position)))
+
+
+def characters_in(documents: Any) -> int:
+    """The documents are given as numbers, or as a query for them."""
+    total = PassageRow.select(fn.SUM(fn.LENGTH(PassageRow.text))).where(PassageRow.document.in_(documents))
+    return int(total.scalar() or 0)
 
 
 def add_passages(document: int, passages: Sequence[Passage]) -> None:

@@ -72,15 +72,13 @@ def _erase(names: Names) -> Erasure:
 def _erase_from_record(row: RecordRow, names: Names, said: dict[int, list[set[str]]]) -> bool:
     receipts = list(ReceiptRow.select().where(ReceiptRow.record == row.number))
     theirs = [each.number for each in receipts if names.is_one(each.speaker)]
-    passages = [
-        words for document in {row.document, *(r.document for r in receipts)} for words in said.get(document, [])
-    ]
+    documents = {row.document, *(receipt.document for receipt in receipts)}
+    passages = [words for document in documents for words in said.get(document, [])]
 
     def without(text: str) -> str:
         own = set(terms(text))
-        return (
-            "" if own and any(len(own & words) >= THEIR_WORDS * len(own) for words in passages) else names.erased(text)
-        )
+        is_theirs = own and any(len(own & words) >= THEIR_WORDS * len(own) for words in passages)
+        return "" if is_theirs else names.erased(text)
 
     changes = {name: without(getattr(row, name)) for name in TEXTS}
     if row.decision and not changes["decision"]:

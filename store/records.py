@@ -9,20 +9,7 @@ from typing import Any
 from peewee import SQL, chunked, fn
 
 from store.access import Viewer, visible_documents, visible_records
-from store.domain import (
-    Draft,
-    Kind,
-    Link,
-    Reach,
-    Receipt,
-    Record,
-    Relation,
-    Review,
-    Role,
-    Sensitivity,
-    Source,
-    Status,
-)
+from store.domain import Draft, Kind, Link, Reach, Receipt, Record, Relation, Review, Role, Sensitivity, Source, Status
 from store.errors import DecidedError, NotFound
 from store.filters import Filters, matching
 from store.links import CONFIRMED, DECLINED

@@ -53,10 +53,8 @@ def copy_store(url: str) -> int:
     source, target = backend(), connect(url)
     try:
         with source.snapshot(), target.writing():
-            if any(
-                target.execute_sql(f'SELECT 1 FROM "{table._meta.table_name}" LIMIT 1').fetchall()
-                for table in tables.ALL
-            ):
+            names = (table._meta.table_name for table in tables.ALL)
+            if any(target.execute_sql(f'SELECT 1 FROM "{name}" LIMIT 1').fetchall() for name in names):
                 raise DecidedError("The target store is not empty, and was left untouched. Name an empty database.")
             for table in tables.ALL:
                 _copy_table(table, target)
@@ -115,8 +113,7 @@ def _index_everything() -> None:
     for batch in _batches(PassageRow):
         backend().add_to_index(PASSAGE_INDEX, [(row.number, terms(row.text)) for row in batch])
     for batch in _batches(RecordRow):
-        sources = DocumentRow.select(DocumentRow.number, DocumentRow.ref).where(
-            DocumentRow.number.in_([r.document for r in batch])
-        )
+        sources = DocumentRow.select(DocumentRow.number, DocumentRow.ref)
+        sources = sources.where(DocumentRow.number.in_([row.document for row in batch]))
         refs = {source.number: source.ref for source in sources}
         backend().add_to_index(RECORD_INDEX, [(row.number, record_terms(row, refs[row.document])) for row in batch])

@@ -113,11 +113,8 @@ def export_context(viewer: Viewer, path: Path, filters: Filters, extra: Json | N
     kept = imported_entries(viewer)
     imported = [kept.get(record.sources[0].key, {}) if record.sources else {} for record in records]
     heads = [each.get("envelope") for each in imported]
-    head = (
-        heads[0]
-        if heads and heads[0] and heads.count(heads[0]) == len(heads)
-        else envelope(viewer.name, filters.project)
-    )
+    common = heads[0] if heads and heads.count(heads[0]) == len(heads) else None
+    head = common or envelope(viewer.name, filters.project)
     entries = [entry_of(record, each.get("fields")) for record, each in zip(records, imported, strict=True)]
     write_context(path, {**head, **(extra or {})}, entries)
     return len(entries)

@@ -91,19 +91,15 @@ def add_memory(settings: Settings, viewer: Viewer, new: NewMemory) -> Record:
 
 def brief(settings: Settings, viewer: Viewer, name: str, decision_type: str, max_tokens: int) -> Briefing:
     entity = find_entity(viewer, name, datetime.now(UTC))
-    hits = (
-        ask(settings, viewer, decision_type, Filters(kind=Kind.OBSERVATION, entity=entity.name), MOST_RELEVANT).hits
-        if decision_type
-        else ()
-    )
+    about_it = Filters(kind=Kind.OBSERVATION, entity=entity.name)
+    hits = ask(settings, viewer, decision_type, about_it, MOST_RELEVANT).hits if decision_type else ()
     boost = {hit.record.id: 1 + 2 / place for place, hit in enumerate(hits, 1)}
     memories = sorted(entity.memories, key=lambda memory: memory.trust.value * boost.get(memory.id, 1), reverse=True)
     head = entity_line(entity)
     # Decisions take at most half of the budget, so that they cannot crowd out every memory.
     decisions = records_naming(viewer, entity.name, MOST_DECISIONS)
-    decided = fitting(
-        [hit_text(Hit(record), 300) for record in decisions], max_tokens // 2 if memories else max_tokens, head
-    )
+    share = max_tokens // 2 if memories else max_tokens
+    decided = fitting([hit_text(Hit(record), 300) for record in decisions], share, head)
     remembered = fitting(list(map(memory_line, memories)), max_tokens, "\n".join([head, *decided]))
     left_out = len(memories) + len(decisions) - len(remembered) - len(decided)
     text = "\n".join([head, *remembered, *decided, *cut_note(left_out)])

@@ -28,13 +28,9 @@ def export_adrs(settings: Settings, viewer: Viewer, folder: Path, format: str, f
         for source in record.sources[:1]
         if source.key.startswith(inside) and (folder / source.key.removeprefix(inside)).exists()
     }
+    known = Folder(native, partial(_find, viewer), is_withdrawn, _as_imported)
     with FileLock(settings.home / "export.lock", mode=0o600):
-        return export(
-            list_records(viewer, filters),
-            folder,
-            format,
-            Folder(native, partial(_find, viewer), is_withdrawn, _as_imported),
-        )
+        return export(list_records(viewer, filters), folder, format, known)
 
 
 def export_configured(settings: Settings, wanted: Export) -> Exported:

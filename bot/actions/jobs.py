@@ -38,9 +38,8 @@ def run(job: Job, handler: Handler, delays: Sequence[float]) -> DecidedError | N
         return _fail(job, error)
     except Exception as error:
         # The frames, without the message, which may quote someone.
-        log.error(
-            "Job %d raised %s:\n%s", job.number, type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-        )
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        log.error("Job %d raised %s:\n%s", job.number, type(error).__name__, frames)
         return _fail(job, DecidedError(f"decided itself failed ({type(error).__name__}). Please report it."))
     except KeyboardInterrupt:
         queue.put_back(job, State.WAITING, None, counts=False)

@@ -40,9 +40,8 @@ def set_outcome(viewer: Viewer, record_id: str, outcome: str) -> Record:
         raise DecidedError("The outcome is empty. Say how the decision turned out.")
     revisit_on = find_record(viewer, record_id).revisit_on
     # An outcome answers a revisit that is due, and leaves one that is still to come.
-    return revise(
-        viewer, record_id, outcome=outcome.strip(), revisit_on=revisit_on if (revisit_on or "") > now()[:10] else None
-    )
+    to_come = revisit_on if (revisit_on or "") > now()[:10] else None
+    return revise(viewer, record_id, outcome=outcome.strip(), revisit_on=to_come)
 
 
 def edit(viewer: Viewer, record_id: str, **changes: Any) -> Record:

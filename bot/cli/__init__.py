@@ -59,12 +59,7 @@ class Decided(click.Group):
                 formatter.write_dl([(f"{each.name:<10}", each.get_short_help_str(66)) for each in _commands(heading)])
 
 
-@click.group(
-    "decided",
-    cls=Decided,
-    commands=Commands(),
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group("decided", cls=Decided, commands=Commands(), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="decided")
 def main() -> None:
     """A team's decision memory: what was decided, why, and the words that prove it."""

@@ -30,9 +30,8 @@ def adr_command(folder: Path, format: str, template: str | None, filters: Filter
     from bot.actions.exporting import export_adrs
 
     settings = opened()
-    say_exported(
-        export_adrs(settings, audience("export", scopes, settings), folder, template or format, filters), folder
-    )
+    viewer = audience("export", scopes, settings)
+    say_exported(export_adrs(settings, viewer, folder, template or format, filters), folder)
 
 
 @export_group.command("context")

@@ -29,9 +29,8 @@ class ServerReader:
         return Answer(tuple(Hit(record, tuple(sent["lines"])) for record, sent in results), answer["confident"])
 
     def why(self, files: Files, project: str | None, limit: int) -> list[Record]:
-        return _RECORDS.validate_python(
-            self._call("why", {}, asdict(files) | {"project": project, "limit": min(limit, PAGE)})
-        )
+        change = asdict(files) | {"project": project, "limit": min(limit, PAGE)}
+        return _RECORDS.validate_python(self._call("why", {}, change))
 
     def show(self, record_id: str) -> tuple[Record, list[Event]]:
         # A dot or a slash would change the route, and no id has one.

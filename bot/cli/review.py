@@ -47,12 +47,8 @@ def review_command(
             {"relation": s.relation, "newer": record_json(s.newer), "older": record_json(s.older)}
             for s in queue.suggestions
         ]
-        say_json(
-            {
-                "suggestions": pairs,
-                **{name: list(map(record_json, getattr(queue, name))) for name in ("unreviewed", "due")},
-            }
-        )
+        lists = {name: list(map(record_json, getattr(queue, name))) for name in ("unreviewed", "due")}
+        say_json({"suggestions": pairs, **lists})
     elif not (queue.suggestions or queue.unreviewed or queue.due):
         say("Nothing awaits review.")
     elif sys.stdin.isatty():

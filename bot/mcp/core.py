@@ -13,16 +13,7 @@ from bot.actions.importing import Options
 from bot.actions.review import set_outcome
 from bot.actions.searching import ask
 from bot.mcp.tools import LIST_TOKENS, Caller, Count, Lines, Names, Toolset
-from bot.texts import (
-    answer_text,
-    fitting,
-    headline,
-    hit_text,
-    record_text,
-    stats_text,
-    tokens_in,
-    within,
-)
+from bot.texts import answer_text, fitting, headline, hit_text, record_text, stats_text, tokens_in, within
 from bot.wording import NO_MODEL, link_line, listed
 from importers.notes import pasted
 from importers.typed import alternatives_in
@@ -101,10 +92,8 @@ def list_decisions(
     commit_range: Range = "",
 ) -> str:
     """The newest records."""
-    filters = replace(
-        _filters(caller, project, kind, [*listed(tag), *listed(tags)], commit_sha, commit_range), source=source
-    )
-    records = list_records(caller.viewer, filters, min(limit, MOST_RECORDS + 1))
+    filters = _filters(caller, project, kind, [*listed(tag), *listed(tags)], commit_sha, commit_range)
+    records = list_records(caller.viewer, replace(filters, source=source), min(limit, MOST_RECORDS + 1))
     cut = f"\n[Cut at {MOST_RECORDS} records. Narrow the filters.]" if len(records) > MOST_RECORDS else ""
     return "\n".join(map(headline, records[:MOST_RECORDS])) + cut or "No records match."
 

@@ -53,9 +53,8 @@ class Server(MCPServer[Any]):
             return core.get_context(caller())
 
     async def list_tools(self) -> list[ListedTool]:
-        return [
-            tool.model_copy(update={"input_schema": _lean(tool.input_schema)}) for tool in await super().list_tools()
-        ]
+        tools = await super().list_tools()
+        return [tool.model_copy(update={"input_schema": _lean(tool.input_schema)}) for tool in tools]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         # The SDK drops what it does not know, and a misspelt `scopes` would then narrow nothing.

@@ -24,11 +24,9 @@ def search_context(caller: Caller, query: str, max_lines: Count = 6, scopes: Nam
     """Find the lines of stored threads, notes and files that answer a question, with author and link."""
     found = search_lines(caller.settings, caller.viewer.narrowed(scopes), query, min(max_lines, MOST_LINES))
     text = lines_text(found)
-    return (
-        f"{text}\n[{tokens_in(len(text)):,} tokens, of {tokens_in(found.whole):,} in these documents]"
-        if found.lines
-        else text
-    )
+    if not found.lines:
+        return text
+    return f"{text}\n[{tokens_in(len(text)):,} tokens, of {tokens_in(found.whole):,} in these documents]"
 
 
 @TOOLS.tool()

@@ -39,9 +39,8 @@ def answer(team: Team, asker: Asker, question: str) -> None:
         _give_token(team, asker, write=question.lower() != "token")
         return
     viewer, checked = team.careful_viewer(asker)
-    team.tell(
-        asker, "Here is what is on record.", fitted([*_hits(team, viewer, question, share=True), _caveat(checked)])
-    )
+    blocks = fitted([*_hits(team, viewer, question, share=True), _caveat(checked)])
+    team.tell(asker, "Here is what is on record.", blocks)
 
 
 def publish_home(team: Team, asker: Asker, question: str = "") -> None:
@@ -76,10 +75,8 @@ def _caveat(checked: bool) -> list[Block]:
 
 def _hits(team: Team, viewer: Viewer, question: str, *, share: bool) -> list[list[Block]]:
     found = ask(team.settings, viewer, question, Filters(), 3)
-    hits = [
-        rendering.hit(r, *([button("Share here", "share", r.id)] if share else []))
-        for r in (hit.record for hit in found.hits)
-    ]
+    records = [hit.record for hit in found.hits]
+    hits = [rendering.hit(r, *([button("Share here", "share", r.id)] if share else [])) for r in records]
     return hits if found.confident else [[section(NOTHING_ON_RECORD + " The nearest records:" * bool(hits))], *hits]
 
 

@@ -19,9 +19,8 @@ MOST_LISTED = 20
 def queue_digests(_team: Team, job: Job) -> None:
     for channel, watch in watched().items():
         if watch.since < job.payload["due"]:
-            enqueue(
-                Job(kind=DIGEST_JOB, key=f"{job.key}:{channel}", label=channel, payload={"channel": channel}, once=True)
-            )
+            key = f"{job.key}:{channel}"
+            enqueue(Job(kind=DIGEST_JOB, key=key, label=channel, payload={"channel": channel}, once=True))
 
 
 def post_digest(team: Team, job: Job) -> None:

@@ -26,9 +26,8 @@ def queue_task(identity: str, task: str, asker: Asker, kind: str = TASK_JOB, /, 
     """Once for each identity, so that a redelivery does nothing twice."""
     payload = {"task": task, "asker": asdict(asker), "arguments": arguments}
     label = f"{task} in {asker.channel or 'App Home'}"
-    store_job(
-        Job(kind=kind, key=f"slack:{identity}", label=label, payload=payload, priority=Priority.PERSON, once=True)
-    )
+    key = f"slack:{identity}"
+    store_job(Job(kind=kind, key=key, label=label, payload=payload, priority=Priority.PERSON, once=True))
 
 
 def queue_capture(identity: str, asker: Asker, channel: str, ts: str, trigger: str | None = None) -> None:

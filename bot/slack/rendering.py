@@ -7,6 +7,7 @@ from bot.wording import link_line, standing, telling, weightiest
 from store.domain import Link, Receipt, Record, Relation, Review, Sensitivity
 
 MOST_RECEIPTS = 5
+NO_REASON = "_Nobody gave a reason. If you know why, add it below._"
 
 
 def card(record: Record) -> list[Block]:
@@ -15,9 +16,7 @@ def card(record: Record) -> list[Block]:
     body = section(
         _title(record),
         escape(record.decision, 900),
-        f"*Why:* {escape(record.reasoning, 600)}"
-        if record.reasoning
-        else "_Nobody gave a reason. If you know why, add it below._",
+        f"*Why:* {escape(record.reasoning, 600)}" if record.reasoning else NO_REASON,
         *(f"*Rejected:* {escape(option, 200)}" for option in rejected),
         f"*Agreed by:* {escape(', '.join(record.decided_by), 200)}" if record.decided_by else "",
     )

@@ -39,9 +39,8 @@ def publish(team: Team, asker: Asker, value: str) -> None:
 
 def edit(team: Team, asker: Asker, record: str, values: dict[str, str]) -> None:
     viewer = team.viewer(asker)
-    _report(
-        team, asker, "Saved", review.edit(viewer, record, **forms.changes_from(find_record(viewer, record), values))
-    )
+    changes = forms.changes_from(find_record(viewer, record), values)
+    _report(team, asker, "Saved", review.edit(viewer, record, **changes))
 
 
 def give_reason(team: Team, asker: Asker, record: str, values: dict[str, str]) -> None:
@@ -81,9 +80,8 @@ def open_form(team: Team, asker: Asker, task: str, record_id: str, trigger: str)
     viewer = team.viewer(asker)
     viewer.must_review()
     record = find_record(viewer, record_id)
-    form = (
-        forms.answer_form(asker, record, task, QUESTIONS[task]) if task in QUESTIONS else forms.edit_form(asker, record)
-    )
+    question = QUESTIONS.get(task)
+    form = forms.answer_form(asker, record, task, question) if question else forms.edit_form(asker, record)
     with slack_errors():
         team.client.views_open(trigger_id=trigger, view=form)
 

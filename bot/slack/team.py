@@ -104,9 +104,8 @@ class Team:
     def respond(self, asker: Asker, body: dict[str, Any]) -> bool:
         with suppress(OSError):
             if asker.response_url:
-                return (
-                    WebhookClient(asker.response_url).send_dict(body | {"replace_original": False}).status_code == 200
-                )
+                sent = WebhookClient(asker.response_url).send_dict(body | {"replace_original": False})
+                return sent.status_code == 200
         return False
 
 

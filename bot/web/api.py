@@ -83,6 +83,5 @@ def ask(reader: Reading, q: str, filters: Filtered, limit: Limit = 5) -> object:
 @router.post("/why", **_gives(list[Record]))
 def why(reader: Reading, change: Change) -> object:
     """The current decisions that govern these files, most specific first."""
-    return [
-        record_json(each) for each in reader.why(Files(change.paths, change.repository), change.project, change.limit)
-    ]
+    governing = reader.why(Files(change.paths, change.repository), change.project, change.limit)
+    return [record_json(each) for each in governing]

@@ -61,8 +61,7 @@ def _slack_route(bolt: "App") -> Route:
 
     async def events(request: Request) -> Response:
         # Bolt's own handler would block the event loop.
-        return to_starlette_response(
-            await run_in_threadpool(bolt.dispatch, to_bolt_request(request, await request.body()))
-        )
+        answer = await run_in_threadpool(bolt.dispatch, to_bolt_request(request, await request.body()))
+        return to_starlette_response(answer)
 
     return Route("/slack/events", events, methods=["POST"])

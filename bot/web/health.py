@@ -23,11 +23,9 @@ def health(request: Request) -> PlainTextResponse:
         generation()
     except DecidedError:
         return PlainTextResponse("The database does not answer.", 503)
-    return (
-        PlainTextResponse("ok")
-        if request.app.state.worker_alive()
-        else PlainTextResponse("The worker has stopped.", 503)
-    )
+    if not request.app.state.worker_alive():
+        return PlainTextResponse("The worker has stopped.", 503)
+    return PlainTextResponse("ok")
 
 
 @router.get("/metrics")
@@ -44,8 +42,7 @@ def metrics(request: Request, settings: Configured) -> str:
     values |= {"spend_dollars_total": spent().dollars, "spend_today_dollars": spent(today=True).dollars}
     for name, run in last_runs(settings).items():
         label = f"{{source={json.dumps(name, ensure_ascii=False)}}}"
-        values[f"source_last_success_seconds{label}"] = (
-            datetime.fromisoformat(run.success).timestamp() if run.success else 0
-        )
+        succeeded = datetime.fromisoformat(run.success).timestamp() if run.success else 0
+        values[f"source_last_success_seconds{label}"] = succeeded
         values[f"source_failing{label}"] = int(run.failing)
     return "".join(f"decided_{name} {value}\n" for name, value in sorted(values.items()))

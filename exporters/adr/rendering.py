@@ -51,9 +51,8 @@ def render(record: Record, format: str, number: int = 1, names: Mapping[str, str
 
 
 def render_index(records: Sequence[Record], names: Mapping[str, str]) -> str:
-    return _TEMPLATES.get_template("index.md.jinja").render(
-        records=sorted(records, key=lambda r: names[r.id]), names=names
-    )
+    in_order = sorted(records, key=lambda record: names[record.id])
+    return _TEMPLATES.get_template("index.md.jinja").render(records=in_order, names=names)
 
 
 def template_named(format: str) -> Template:

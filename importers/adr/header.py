@@ -46,11 +46,8 @@ class Header:
         if history := self._history():
             return max(reversed(history), key=lambda line: date_in(line) or "")
         badges = [line for line in self.lines() if re.search(r"shields\.io/badge/status-", line, re.IGNORECASE)]
-        hints = [
-            *self.lines(),
-            *(found[1] for line in self.lines() if (found := _NOTICE.match(line))),
-            *self.title_tags,
-        ]
+        notices = [found[1] for line in self.lines() if (found := _NOTICE.match(line))]
+        hints = [*self.lines(), *notices, *self.title_tags]
         alone = [] if self.values(Part.STATUS) else [*filter(is_only_status, hints), *self._dated()]
         alone = [line for line in alone if not re.match(r"(?i)\W*+review\b.*\d", line)]  # A day to look again.
         return next(filter(status_in, self.values(Part.STATUS) + badges + alone), "")
@@ -109,9 +106,8 @@ class Header:
         for section in self.sections:
             blocks = list(_without_lines(section.blocks, taken))
             says_more = section.said_in_heading and not _is_taken(next(section_fields(section), Field("", "")), title)
-            parts.append(
-                markdown_of([section.heading, *blocks] if section.heading and (blocks or says_more) else blocks)
-            )
+            heading = [section.heading] if section.heading and (blocks or says_more) else []
+            parts.append(markdown_of(heading + blocks))
         return "\n\n".join(filter(None, parts))
 
 

@@ -31,9 +31,8 @@ def check(document: Document, finding: Finding, extractor: str) -> Draft | None:
     stated = [r for role in (Role.STATEMENT, Role.PROPOSAL) for r in receipts if r.role is role]
     if not stated:
         return None
-    proposals = {(r.passage, r.quote) for r in receipts if r.role is Role.PROPOSAL} - {
-        (stated[0].passage, stated[0].quote)
-    }
+    proposals = {(r.passage, r.quote) for r in receipts if r.role is Role.PROPOSAL}
+    proposals.discard((stated[0].passage, stated[0].quote))
     receipts = tuple(r for r in receipts if r.role is not Role.ASSENT or (r.passage, r.quote) not in proposals)
     assents = [receipt for receipt in receipts if receipt.role is Role.ASSENT]
     status = _status(document, finding.status, bool(assents))

@@ -100,9 +100,8 @@ class Outline:
         """Returns the label that the paragraph leaves for the next block."""
         before_list = bool(following and following.type.endswith("_list"))
         for line in lines:
-            if _is_label(line.text, heads=line is lines[-1] and before_list) or (
-                line is lines[0] and lines[1:] and not label and _is_title(line.text) and " " not in line.text
-            ):
+            leads = line is lines[0] and lines[1:] and not label and _is_title(line.text) and " " not in line.text
+            if leads or _is_label(line.text, heads=line is lines[-1] and before_list):
                 self._add(line, above)
                 label = (line.text,)
             else:

@@ -91,9 +91,8 @@ def _channels(lists: list[Entry]) -> dict[PurePosixPath, Channel]:
     channels = {}
     for file, listed in _listed(lists, _CHANNEL_LISTS):
         channel = Channel.of(listed)
-        channels[file.parent / channel.name] = (
-            channel if file.name == "channels.json" else replace(channel, private=True)
-        )
+        private = channel.private or file.name != "channels.json"
+        channels[file.parent / channel.name] = replace(channel, private=private)
     return channels
 
 

@@ -23,9 +23,8 @@ def explain(error: SlackApiError) -> DecidedError:
         return Paused("Slack is limiting requests. Try again shortly.", float(wait) if wait.isdecimal() else 60)
     if status >= 500 or code in _PASSING:
         return TryAgain("Slack had a passing fault. Try again shortly.")
-    if (
-        status != 200 or not (code and isinstance(code, str)) or " " in code
-    ):  # For a body that is not JSON, the SDK writes a sentence.
+    # For a body that is not JSON, the SDK writes a sentence.
+    if status != 200 or not (code and isinstance(code, str)) or " " in code:
         return DecidedError(f"The answer (HTTP {status}) was not Slack's. Check SLACK_API_URL and any proxy.")
     return _refusal(code, response.get("needed"))
 

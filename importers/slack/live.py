@@ -126,9 +126,8 @@ class SlackReader:
 
     def _fetch_insiders(self, _period: float) -> set[str]:
         with slack_errors():
-            people = {
-                user["id"]: Person.of(user) for page in self._client.users_list(limit=999) for user in page["members"]
-            }
+            pages = self._client.users_list(limit=999)
+            people = {user["id"]: Person.of(user) for page in pages for user in page["members"]}
         return {user for user, person in people.items() if person.team == self.identity["team_id"] and not person.guest}
 
     def _replies(self, channel_id: str, ts: str) -> list[Payload]:

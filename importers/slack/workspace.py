@@ -45,9 +45,8 @@ class Person:
         return cls(
             name=profile.get("real_name") or user.get("real_name") or profile.get("display_name") or user.get("name"),
             bot=bool(user.get("is_bot")),
-            guest=any(
-                map(user.get, ("is_restricted", "is_ultra_restricted", "deleted"))
-            ),  # Whoever has left is no member.
+            # Whoever has left is no member.
+            guest=any(map(user.get, ("is_restricted", "is_ultra_restricted", "deleted"))),
             team=user.get("team_id"),
         )
 

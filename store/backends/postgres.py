@@ -59,9 +59,8 @@ class Postgres(Backend, PostgresqlDatabase):
         return call()
 
     def get_tables(self, schema: str | None = None) -> list[str]:
-        return [
-            name for (name,) in self.execute_sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
-        ]
+        found = self.execute_sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+        return [name for (name,) in found]
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -15,9 +15,8 @@ _SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)\s*(?=[^a-z])|(?<=\n)(?:\s*\n|(?=\
 def excerpts(record: Record, weights: Mapping[str, float]) -> tuple[str, ...]:
     """What was decided; then the line that has most of what that one lacks of the question, or else the reason."""
     opening = around(prose(record.decision[:1500]) or record.decision[:1500], {}, LINE)
-    lacking = {
-        stem: weight for stem, weight in stems(weights).items() if stem not in f"{record.title} {opening}".lower()
-    }
+    said = f"{record.title} {opening}".lower()
+    lacking = {stem: weight for stem, weight in stems(weights).items() if stem not in said}
     rejected = "\n\n".join(each.line for each in record.alternatives)
     fields = {"Why: ": record.reasoning, "Considered: ": rejected, "": record.decision, "Context: ": record.context}
     fields |= {"Outcome: ": record.outcome, "Consequence: ": record.consequences, "Note: ": record.notes}

@@ -2,13 +2,11 @@
 
 from functools import lru_cache
 
-from peewee import fn
-
 from store.access import Viewer, visible_documents
 from store.backends import Backend
 from store.database import backend, generation
 from store.domain import Line, Lines, Source
-from store.passages import passage_of
+from store.passages import characters_in, passage_of
 from store.search.excerpts import around, stems
 from store.search.model import Model
 from store.search.pool import Pool
@@ -29,10 +27,9 @@ def search_lines(viewer: Viewer, model: Model | None, query: str, limit: int = 1
     if ranking.confident:  # Any two short lines are somewhat near in meaning.
         found = [row for row in found if row.number in ranking.answering or ranking.weights.keys() & terms(row.text)]
     found = list(dict.fromkeys([*found[:1], *(_under(found[0]) if found else ()), *found]))[:limit]
-    shown = PassageRow.document.in_([row.document for row in found])
-    whole = PassageRow.select(fn.SUM(fn.LENGTH(PassageRow.text))).where(shown)
+    whole = characters_in([row.document for row in found])
     lines = tuple(_line(row, documents[row.document], around(row.text, stems(ranking.weights), LINE)) for row in found)
-    return Lines(lines, ranking.confident, int(whole.scalar() or 0), tuple(stems(ranking.weights)))
+    return Lines(lines, ranking.confident, whole, tuple(stems(ranking.weights)))
 
 
 def _under(row: PassageRow) -> list[PassageRow]:

@@ -35,9 +35,8 @@ class Signs:
 
     def _load_more(self) -> bool:
         table = self._shelf.vectors
-        new = table.select(table.number, table.item, table.signs).where(
-            table.number > self._last, table.model == self._model
-        )
+        unseen = (table.number > self._last) & (table.model == self._model)
+        new = table.select(table.number, table.item, table.signs).where(unseen)
         if not (rows := tuples(new.order_by(table.number).limit(LOAD_AT_ONCE))):
             return False
         numbers, items, signs = zip(*rows, strict=True)

@@ -13,8 +13,6 @@ from store.tombstones import digest
 
 
 class Edit(BaseModel):
-    """A record's fields as its form holds them."""
-
     title: str = ""
     decision: str = ""
     reasoning: str = ""

@@ -44,11 +44,8 @@ class Search(BaseModel):
     @property
     def filters(self) -> Filters:
         days = {name: day.isoformat() for name in ("since", "until") if (day := getattr(self, name))}
-        return Filters(
-            tags=(self.tag,) if self.tag else (),
-            **days,
-            **self.model_dump(include={"project", "status", "kind", "person"}),
-        )
+        others = self.model_dump(include={"project", "status", "kind", "person"})
+        return Filters(tags=(self.tag,) if self.tag else (), **days, **others)
 
 
 @dataclass(frozen=True)

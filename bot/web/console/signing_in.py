@@ -42,6 +42,5 @@ def sign_out(_visit: Posting) -> Response:
 
 
 def _form(next: str, problem: str = "") -> HTMLResponse:
-    return HTMLResponse(
-        TEMPLATES.get_template("sign_in.html").render(next=next, problem=problem), 401 if problem else 200
-    )
+    page = TEMPLATES.get_template("sign_in.html").render(next=next, problem=problem)
+    return HTMLResponse(page, 401 if problem else 200)

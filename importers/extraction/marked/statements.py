@@ -95,9 +95,8 @@ def _said(sentence: str) -> Statement | None:
     if vague or body.rstrip().endswith(":") or doubts.is_no_decision(body):
         return None
     # "To reject it" needs what was discussed.
-    return Statement(
-        sentence, sentence if found["about"] and {"it", "them"} & {*re.findall(r"\w+", body)[:4]} else body
-    )
+    points_back = found["about"] and {"it", "them"} & {*re.findall(r"\w+", body)[:4]}
+    return Statement(sentence, sentence if points_back else body)
 
 
 def _elaborates(sentence: str) -> bool:
