@@ -4,8 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 
-from bot.actions.extracting import placed, take_in
+from bot.actions.extracting import take_in
 from bot.actions.importing import Options, Report, finish_reading, import_items
+from bot.actions.placing import placed
 from bot.settings import Settings
 from importers.typed import typed_document
 from store.access import EVERYTHING, Viewer

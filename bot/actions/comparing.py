@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bot.actions.extracting import claude_for, keep_within_cap, placed
+from bot.actions.extracting import claude_for, keep_within_cap
+from bot.actions.placing import placed
 from bot.actions.searching import model_for
 from bot.settings import Settings
 from importers.extraction.relations import adrs_replaced, judged, near_identical

@@ -1,18 +1,15 @@
 """Storing a document with its job, and the job that reads it."""
 
 import time
-from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import lru_cache
-from pathlib import Path
 
+from bot.actions.placing import placed
 from bot.settings import Settings
 from importers.extraction.claude import ClaudeReader
 from importers.extraction.estimates import estimate
 from importers.extraction.marked import MarkedReader
 from importers.extraction.model import Claude
 from importers.extraction.reading import read_document
-from importers.files import folder_key
 from store.access import SYSTEM
 from store.database import write_lock
 from store.documents import Saved, load_document, save_document
@@ -45,13 +42,6 @@ def take_in(
         if saved.unread:
             queue_reading(saved.number, document.ref, document.at, priority)
     return saved
-
-
-def placed(settings: Settings, document: Document) -> Document:
-    """With what decided.toml says about its channel, repository or folder."""
-    mapped = (project for project, places in settings.projects.items() if _lies_in(settings, document, places))
-    for_model = document.for_model and not _lies_in(settings, document, settings.no_model)
-    return replace(document, project=document.project or next(mapped, None), for_model=for_model)
 
 
 def keep_within_cap(settings: Settings, job: Job, dollars: float) -> None:
@@ -93,14 +83,3 @@ def read(settings: Settings, job: Job) -> None:
         if not stored.read_by and any(passage.captured_by for passage in stored.document.passages):
             read_document(stored, MarkedReader())
         raise
-
-
-def _lies_in(settings: Settings, document: Document, places: tuple[str, ...]) -> bool:
-    """A place is a channel, with or without its #, a repository, or a file or folder."""
-    channel_name = document.ref.rpartition("/")[0].removeprefix("#") if document.channel else None
-    names = [name.lower() for name in (channel_name, document.channel, document.repository) if name]
-    if any(fnmatchcase(name, place.lower().removeprefix("#")) for name in names for place in places):
-        return True
-    paths = {place: settings.beside_config(Path(place)) for place in places if place and not document.channel}
-    folders = (folder_key(path) for place, path in paths.items() if place.startswith(("/", "~", ".")) or path.exists())
-    return f"{document.key}/".startswith(tuple(folders))

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from bot.actions.extracting import placed, queue_reading, read_key, take_in
+from bot.actions.extracting import queue_reading, read_key, take_in
 from bot.actions.finishing import finish_documents
+from bot.actions.placing import placed
 from bot.actions.progress import Progress, no_progress
 from bot.settings import Settings
 from importers.extraction.estimates import Estimate, estimate
