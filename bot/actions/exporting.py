@@ -37,7 +37,8 @@ def export_configured(settings: Settings, wanted: Export) -> Exported:
     template = wanted.template
     if template and template not in SHIPPED:
         template = str(settings.beside_config(Path(template)))
-    viewer, folder = Viewer("export").granted(wanted.scopes), settings.beside_config(wanted.path)
+    viewer = Viewer("export").granted(wanted.scopes).narrowed(settings.scopes)
+    folder = settings.beside_config(wanted.path)
     return export_adrs(settings, viewer, folder, template or wanted.format, Filters(project=wanted.project))
 
 

@@ -148,6 +148,16 @@ def test_the_nightly_run_exports_with_the_teams_template(cli, home):
     assert contents(home / "adr")["0001-use-postgres.md"].startswith("# 1: Use Postgres\n")
 
 
+def test_a_configured_export_keeps_to_the_scopes_that_hold_for_every_command(cli, home):
+    cli.add("Use Postgres", None, "--project", "billing")
+    cli.add("Use Vue", None, "--project", "web")
+    write(home, {"decided.toml": 'scopes = "project:billing"\n[[exports]]\npath = "adr"\n'})
+
+    cli("sync")
+
+    assert list(contents(home / "adr")) == ["0001-use-postgres.md", "index.md"]
+
+
 @settings(derandomize=True, deadline=None, database=None, max_examples=20, suppress_health_check=list(HealthCheck))
 @given(said=st.lists(st.tuples(texts, texts, texts), min_size=1, max_size=3), format=st.sampled_from(SHIPPED[:2]))
 def test_any_text_survives_the_round_trip(cli, monkeypatch, said, format):

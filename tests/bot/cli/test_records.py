@@ -82,6 +82,15 @@ def test_filters_and_scopes_narrow_a_list(cli):
     assert cli.json("stats")["records"] == 3
 
 
+def test_a_project_with_a_comma_in_its_name_can_be_searched(cli):
+    cli.add("Use Postgres", None, "--project", "Acme, Inc")
+    cli.add("Drop Postgres", None, "--project", "web")
+
+    found = cli.json("search", "postgres", "--project", "Acme, Inc")["results"]
+
+    assert {line["title"] for line in found} == {"Use Postgres"}
+
+
 def test_adding_the_same_record_twice_makes_one(cli):
     assert cli.add("Use Postgres")["id"] == cli.add("Use Postgres")["id"]
     assert len(cli.records()) == 1
