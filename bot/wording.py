@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from store.domain import ADR, TYPED, Answer, Event, Link, Receipt, Record, Relation, Review
+from store.domain import ADR, TYPED, Answer, Event, Link, Receipt, Record, Relation, Review, Source
 
 NOTHING_ON_RECORD = "Nothing on record answers that."
 NO_MODEL = "No ANTHROPIC_API_KEY is set, so the marked reader ran: it takes only text marked as decided."
@@ -64,8 +64,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def source_json(source: Source) -> dict[str, Any]:
+    return {"kind": source.kind, "ref": source.ref, "url": source.url}
+
+
 def record_json(record: Record) -> dict[str, Any]:
-    sources = [{"kind": source.kind, "ref": source.ref, "url": source.url} for source in record.sources]
+    sources = list(map(source_json, record.sources))
     return {"id": record.id} | asdict(record) | {"sources": sources}
 
 

@@ -8,7 +8,7 @@ from peewee import fn
 
 from store.access import SYSTEM, Viewer, visible_documents
 from store.database import now, write_lock
-from store.domain import ADR, CONTEXT, MARKED, TYPED, Document, Record, Sensitivity, document_id
+from store.domain import ADR, CONTEXT, MARKED, TYPED, Document, Record, Sensitivity, Status, document_id
 from store.errors import NotFound
 from store.links import apply_claims
 from store.names import without_erased_people
@@ -162,10 +162,22 @@ def _compare(row: DocumentRow | None, document: Document | None) -> Saved:
         return Saved(Change.ERASED)
     if row is None:
         return Saved(Change.NEW, unread=not document.stated)
+    if _is_other_reading(row, document):
+        return Saved(Change.UNCHANGED, row.number)
     # A typed record is keyed by what it says, and a repeat must not take over its date or author.
     repeated = document.stated is not None and document.stated.extractor == TYPED
     change = Change.UNCHANGED if repeated or row.copy_hash == _copy_hash(document) else Change.CHANGED
     return Saved(change, row.number, unread=not document.stated and row.read_hash != _content_hash(document))
+
+
+def _is_other_reading(row: DocumentRow, document: Document) -> bool:
+    """A file that both importers read is an ADR if it gives a status, and otherwise notes, whichever came last."""
+    closes = document.sensitivity != row.sensitivity or document.for_model != row.for_model
+    if closes or {row.source, document.source} != {ADR, "notes"}:
+        return False
+    if document.stated:
+        return document.stated.status is Status.UNKNOWN
+    return any(record.status != Status.UNKNOWN for record in select(RecordRow, document=row.number))
 
 
 def _write(row: DocumentRow | None, document: Document) -> DocumentRow:

@@ -12,7 +12,7 @@ from bot.cli import options
 from bot.cli.opening import opened, operator, reader
 from bot.cli.output import progress_bars, say, say_answer, say_block, say_json, say_records, warn
 from bot.texts import event_line, lines_text, record_text, source_line, stats_text
-from bot.wording import counted, record_json, shown_json
+from bot.wording import counted, record_json, shown_json, source_json
 from importers.git import changed_files
 from store.domain import Answer, Hit
 from store.filters import Filters
@@ -54,7 +54,8 @@ def search_command(query: tuple[str, ...], limit: int, project: str | None, scop
     viewer = operator(scopes, settings).within(project)
     found = search_lines(settings, viewer, " ".join(query), limit)
     if as_json:
-        say_json({"results": [asdict(line) for line in found.lines], "confident": found.confident})
+        results = [asdict(line) | {"source": source_json(line.source)} for line in found.lines]
+        say_json({"results": results, "confident": found.confident})
     else:
         say(lines_text(found))
 

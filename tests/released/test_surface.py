@@ -19,6 +19,7 @@ def offered(cli):
     record = cli.add("Use Postgres")
     shapes = {"record": record, "source": record["sources"][0], "receipt": record["receipts"][0]}
     shapes |= {"ask": cli.json("ask", "postgres"), "review": cli.json("review"), "stats": cli.json("stats")}
+    shapes["line"] = cli.json("search", "postgres")["results"][0]
     yield from (f"json {shape}.{field}" for shape, value in shapes.items() for field in value)
 
 

@@ -7,16 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.bot.files import rows_in_postgres
+from tests.bot.files import adr, rows_in_postgres, write
 
 TOKEN = "xoxb-" + "1234567890-1234567890123-" + "AbCdEfGhIjKlMnOpQrStUvWx"
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
-    return folder
 
 
 def message(ts, text, **fields):
@@ -141,3 +134,20 @@ def test_the_demo_answers_writes_adrs_and_leaves_the_home_alone(cli, home, tmp_p
     assert "Priya Raman" in shown
     assert "Postgres" in text_in(Path(re.search(r"decided export adr (.+)", shown)[1]))
     assert not (home / "decided.db").exists()
+
+
+def test_a_folder_of_adrs_and_minutes_may_be_imported_both_ways(cli, tmp_path):
+    minutes = "# Weekly\n\n## Context\n\nSlow builds.\n\n## Decisions\n\n- Cache the wheels.\n- Drop Python 3.9.\n"
+    folder = write(
+        tmp_path / "docs", {"0001-locks.md": adr("Use row locks", "We lock rows."), "2026-03-02.md": minutes}
+    )
+    cli("import", "notes", folder)
+    cli("import", "adr", folder)
+    before = cli.records()
+    assert {(record["title"], record["sources"][0]["kind"]) for record in before} == {
+        ("Use row locks", "adr"),
+        ("Cache the wheels", "notes"),
+        ("Drop Python 3.9", "notes"),
+    }
+    for kind in ("notes", "adr"):
+        assert "2 unchanged" in cli("import", kind, folder).stdout and cli.records() == before
