@@ -75,7 +75,7 @@ def _decision(settings, text, origin, **fields):
 
 
 def _memories(settings, text, origin):
-    at = datetime.fromisoformat(DAY)
+    at = datetime(2200, 1, 1, tzinfo=UTC)  # So that its trust does not decay between one store and the next.
     lesson, seen = (_decision(settings, text, origin, kind=kind) for kind in (Kind.CONVENTION, Kind.OBSERVATION))
     start_item(lesson.id, 0.9, datetime.now(UTC))
     add_observation(seen.id, "Acme", Observation(occurred_at=at, financial_impact=-9000, sentiment=-1))

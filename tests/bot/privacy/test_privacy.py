@@ -30,7 +30,7 @@ VIEWERS = {
 }
 # Ids, sums and times differ between any two stores.
 INCIDENTAL = re.compile(
-    r"\d{10}\.\d{6}|\d{8}T\d+Z|[0-9a-f]{8}[-0-9a-f]*|\d\d:\d\d[:.\d]*|/with(out)?/|(?<=\d\.\d{4})\d+"
+    r"\d{10}\.\d{6}|\d{8}T\d+Z|\b\d{4}-\d\d-\d\d|[0-9a-f]{8}[-0-9a-f]*|\d\d:\d\d[:.\d]*|/with(out)?/|(?<=\d\.\d{4})\d+"
 )
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.slack import intake
 from store import queue
-from store.database import close_connection, transaction
+from store.database import close_connection
 from store.errors import TryAgain
 from tests.fakes.slack_delivery import wait_for
 
@@ -30,7 +30,7 @@ def test_of_requests_that_arrive_together_only_the_stored_are_answered(failures,
         queue.enqueue(job)
 
     monkeypatch.setattr(intake, "enqueue", enqueue)
-    with ThreadPoolExecutor(len(keys)) as pool, transaction():
+    with ThreadPoolExecutor(len(keys)) as pool, intake._turn:
         answers = pool.map(stored_on_return, keys)
         assert wait_for(lambda: len(intake._waiting) == len(keys))
 
