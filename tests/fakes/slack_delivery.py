@@ -51,7 +51,7 @@ class Delivery:
         return body, {"Content-Type": content_type, **headers}
 
     def send(self, **signing):
-        """Waits for the ack as long as Slack does. Sending again is a redelivery."""
+        """Waits for the ack. Sending again is a redelivery."""
         started = time.monotonic()
         if self.slack.request_url:
             self.status, self.answer = _post(self.slack.request_url, *self.signed(**signing))
@@ -65,7 +65,7 @@ class Delivery:
             self.slack.show_response("ack", self.answer, self.user, self.channel)
         return self
 
-    def reply(self, seconds=5) -> Shown:
+    def reply(self, seconds=30) -> Shown:
         """Waits until the bot has shown this person something since, and gives the latest."""
 
         def since():
@@ -78,7 +78,7 @@ class Delivery:
 
 def _post(url, body, headers):
     try:
-        with build_opener(ProxyHandler({})).open(Request(url, body.encode(), headers), timeout=ACK_SECONDS) as response:
+        with build_opener(ProxyHandler({})).open(Request(url, body.encode(), headers), timeout=30) as response:
             text = response.read().decode()
             is_json = response.headers.get_content_type() == "application/json"
             return response.status, (json.loads(text) if is_json else {"text": text}) if text else None

@@ -28,9 +28,9 @@ def test_the_real_service_over_a_websocket(slack, claude, served, eng, billing):
     assert wait_for(lambda: claude.requests, 60)
     assert reaction.acked and reaction.send().acked and reaction.send().acked
 
-    slack.click("ben", reaction.reply(30), "Confirm")
+    slack.click("ben", reaction.reply(), "Confirm")
     assert wait_for(lambda: slack.updated, 30)
-    assert "Move billing to Postgres" in slack.command("cleo", "/decided billing").reply(30).text
+    assert "Move billing to Postgres" in slack.command("cleo", "/decided billing").reply().text
     assert "/decide watch" in slack.command("cleo", "/decide help").reply().text
 
     served.terminate()
