@@ -16,6 +16,10 @@ def placed(settings: Settings, document: Document) -> Document:
     return replace(document, project=document.project or next(mapped, None), for_model=for_model)
 
 
+def is_folder(place: str) -> bool:
+    return place.startswith(("/", "~", "."))
+
+
 def _lies_in(settings: Settings, document: Document, places: tuple[str, ...]) -> bool:
     """A place is a channel, with or without its #, a repository, or a file or folder."""
     channel_name = document.ref.rpartition("/")[0].removeprefix("#") if document.channel else None
@@ -23,5 +27,5 @@ def _lies_in(settings: Settings, document: Document, places: tuple[str, ...]) ->
     if any(fnmatchcase(name, place.lower().removeprefix("#")) for name in names for place in places):
         return True
     paths = {place: settings.beside_config(Path(place)) for place in places if place and not document.channel}
-    folders = (folder_key(path) for place, path in paths.items() if place.startswith(("/", "~", ".")) or path.exists())
+    folders = (folder_key(path) for place, path in paths.items() if is_folder(place) or path.exists())
     return f"{document.key}/".startswith(tuple(folders))

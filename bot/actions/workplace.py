@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from bot.actions.placing import is_folder
 from bot.settings import Settings
 from importers.repository import repository_of
 from store.errors import DecidedError
@@ -24,7 +25,7 @@ class Workplace:
             return cls(folder, folder)
 
         def covers(place: str) -> bool:
-            if place.startswith(("/", "~", ".")):
+            if is_folder(place):
                 return folder.is_relative_to(settings.beside_config(Path(place)).resolve())
             return fnmatchcase((found.name or "").lower(), place.lower())
 

@@ -17,6 +17,7 @@ router = APIRouter(prefix="/api", tags=["records"])
 
 PAGE = 500
 Limit = Annotated[int, Query(ge=1, le=PAGE)]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 class Answered(BaseModel):
@@ -61,9 +62,7 @@ def _gives(shape: Any) -> dict[str, Any]:
 
 
 @router.get("/records", **_gives(list[Record]))
-def records(
-    reader: Reading, filters: Filtered, limit: Limit = 50, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
-) -> object:
+def records(reader: Reading, filters: Filtered, limit: Limit = 50, offset: Offset = 0) -> object:
     """Newest first."""
     return [record_json(record) for record in reader.records(filters, limit, offset)]
 

@@ -1,12 +1,12 @@
 """The JSON routes for entities."""
 
 from datetime import UTC, datetime
-from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from bot.actions.entities import NewMemory, add_memory, brief
+from bot.web.api import PAGE, Limit, Offset
 from bot.web.gate import Bearer, Configured
 from bot.wording import record_json
 from store.entities import Entity, Memory, add_entity, find_entity, list_entities
@@ -90,9 +90,7 @@ def create_entity(viewer: Bearer, new: NewEntity) -> EntityJson:
 
 
 @router.get("/entities")
-def entities(
-    viewer: Bearer, limit: Annotated[int, Query(ge=1, le=500)] = 500, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
-) -> list[EntityJson]:
+def entities(viewer: Bearer, limit: Limit = PAGE, offset: Offset = 0) -> list[EntityJson]:
     """By name."""
     return list(map(EntityJson.of, list_entities(viewer, datetime.now(UTC), limit, offset)))
 
